@@ -1,0 +1,1 @@
+"""Differential item functioning in computerized adaptive tests."""

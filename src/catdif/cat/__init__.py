@@ -1,0 +1,1 @@
+"""The adaptive test: selection, exposure control, stopping and the administration loop."""

@@ -1,0 +1,53 @@
+"""Exposure control: a running quota for each item, and a random draw among the best few."""
+
+import math
+
+import numpy as np
+
+from catdif.cat.settings import Rules
+from catdif.compiled import inlined
+from catdif.errors import InputError
+from catdif.irt.scoring import BOUND
+
+_ROUNDING = 1e-9
+
+
+def most_uses(rate: float, n_examinees: int) -> int:
+    return math.floor(rate * n_examinees + _ROUNDING)
+
+
+def check_capacity(n_items: int, rules: Rules, n_examinees: int) -> None:
+    """Refuse a pool that cannot fill everyone's test within the exposure limit."""
+    length = rules.length if rules.stop_se is None else rules.min_length
+    uses = most_uses(rules.max_exposure, n_examinees)
+    if n_items * uses < length * n_examinees:
+        remedy = f"at least {math.ceil(length * n_examinees / uses):,} items" if uses else "more examinees"
+        raise InputError(
+            f"The pool cannot fill the test. {n_examinees:,} examinees × {length} items need "
+            f"{length * n_examinees:,} administrations, but {n_items:,} items × {uses:,} uses each (maximum "
+            f"exposure {rules.max_exposure:g}) give {n_items * uses:,}. Use {remedy}, a shorter test or a "
+            "higher maximum exposure."
+        )
+
+
+def check_achieved(uses: np.ndarray, rules: Rules, n_examinees: int) -> None:
+    """A pool with almost nothing to spare can pass `check_capacity` and still run dry."""
+    allowed = most_uses(rules.max_exposure, n_examinees)
+    if uses.max() > allowed:
+        raise InputError(
+            f"The pool ran out of eligible items: to finish the tests, one was given {uses.max():,} times, where "
+            f"{n_examinees:,} examinees × maximum exposure {rules.max_exposure:g} allow {allowed:,}. "
+            "Use more items, a shorter test or a higher maximum exposure."
+        )
+
+
+@inlined
+def quota(rate: float, examinees_so_far: int, final_quota: int) -> int:
+    """Uses allowed by now. It rounds up, or the first examinee could be given nothing."""
+    return min(math.ceil(rate * examinees_so_far - _ROUNDING), final_quota)
+
+
+@inlined
+def group_size(sizes: np.ndarray, theta: float) -> int:
+    """How many of the best items to draw among, in θ's band."""
+    return sizes[min(int((theta + BOUND) / (2 * BOUND) * len(sizes)), len(sizes) - 1)]

@@ -1,0 +1,129 @@
+"""The weighted penalty model (Shin, Chien, Way and Swanson 2009).
+
+Items with the same content properties form a cell and share a content penalty, so within a cell
+only the most informative few need a look.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from catdif.cat.blueprint import constraints
+from catdif.cat.selection import max_information
+from catdif.cat.selection.max_information import ByInformation, grid_point
+from catdif.cat.selection.shortlist import Shortlist, SoFar, offer
+from catdif.cat.settings import Rules
+from catdif.compiled import inlined, inner
+from catdif.irt.pool import Pool
+
+_TIE = 1e-9
+
+
+class WeightedPenalty(NamedTuple):
+    overall: ByInformation
+    by_cell: ByInformation  # cell after cell, each from most to least informative
+    cell_start: np.ndarray
+    cell_of: np.ndarray
+    cell_has: np.ndarray  # [cell, slot]: its constraints, padded with a last one that costs nothing
+    penalty: np.ndarray  # [items given, constraint, items given that have it]
+    most_items: np.ndarray  # that each constraint's upper bound allows
+    content_weight: float
+    information_weight: float
+    count: np.ndarray  # working space from here on
+    content: np.ndarray
+    overfull: np.ndarray
+
+
+def constraint_penalty(share: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    """Linear in the projected share's distance from the midpoint within the bounds, quadratic outside."""
+    distance, half_width = share - (lower + upper) / 2, (upper - lower) / 2
+    edge = np.copysign(half_width, distance)
+    return np.where(np.abs(distance) <= half_width, distance, distance**2 / (2 * edge) + edge / 2)
+
+
+def prepare(pool: Pool, rules: Rules) -> WeightedPenalty:
+    _, has, lower, upper = constraints(pool, rules.blueprint)
+    cells, cell_of = np.unique(has, axis=0, return_inverse=True)
+    padding = len(lower)
+    cell_has = np.sort(np.where(cells, np.arange(padding), padding), axis=1)[:, : cells.sum(axis=1).max()]
+
+    overall = max_information.prepare(pool, rules)
+    order = np.argsort(cell_of[overall.item], axis=1, kind="stable")
+    given, count = np.arange(rules.length)[:, None, None], np.arange(rules.length)
+    projected = (count + has.mean(axis=0)[:, None] * (rules.length - given)) / rules.length
+    penalty = constraint_penalty(projected, lower[:, None], upper[:, None])
+    return WeightedPenalty(
+        overall=overall,
+        by_cell=ByInformation(*(np.take_along_axis(values, order, axis=1) for values in overall)),
+        cell_start=np.concatenate([[0], np.cumsum(np.bincount(cell_of))]),
+        cell_of=cell_of,
+        cell_has=np.ascontiguousarray(cell_has),
+        penalty=np.pad(penalty, ((0, 0), (0, 1), (0, 0))),
+        most_items=np.append(np.floor(upper * rules.length + _TIE), rules.length).astype(np.int64),
+        content_weight=float(rules.content_weight),
+        information_weight=float(rules.information_weight),
+        count=np.zeros(padding + 1, np.int64),
+        content=np.zeros(len(cells)),
+        overfull=np.zeros(len(cells), bool),
+    )
+
+
+@inlined
+def _count_latest(rule: WeightedPenalty, test: SoFar) -> None:
+    if len(test.given) == 0:
+        for constraint in range(len(rule.count)):
+            rule.count[constraint] = 0
+    else:
+        for constraint in rule.cell_has[rule.cell_of[test.given[-1]]]:
+            rule.count[constraint] += 1
+        rule.count[-1] = 0
+
+
+@inlined
+def _has_eligible(rule: WeightedPenalty, test: SoFar, cell: int) -> bool:
+    for place in range(rule.cell_start[cell + 1] - 1, rule.cell_start[cell] - 1, -1):
+        if test.eligible[rule.by_cell.item[0, place]]:
+            return True
+    return False
+
+
+@inlined
+def _content_penalties(rule: WeightedPenalty, test: SoFar) -> int:
+    """Set each cell's weighted penalty, rescaled over the cells with an eligible item; return the best cell."""
+    lowest, highest, best_cell = np.inf, -np.inf, 0
+    for cell in range(len(rule.content)):
+        total, overfull = 0.0, False
+        for slot in range(rule.cell_has.shape[1]):
+            constraint = rule.cell_has[cell, slot]
+            total += rule.penalty[len(test.given), constraint, rule.count[constraint]]
+            overfull |= rule.count[constraint] >= rule.most_items[constraint]
+        rule.content[cell], rule.overfull[cell] = total, overfull
+        if (total < lowest or total > highest) and _has_eligible(rule, test, cell):
+            best_cell = cell if total < lowest else best_cell
+            lowest, highest = min(lowest, total), max(highest, total)
+    scale = rule.content_weight / (highest - lowest) if highest - lowest > _TIE else 0.0
+    behind_all = 2 * (rule.content_weight + rule.information_weight)
+    for cell in range(len(rule.content)):
+        rule.content[cell] = (rule.content[cell] - lowest) * scale + behind_all * rule.overfull[cell]
+    return best_cell
+
+
+@inner
+def rank(rule: WeightedPenalty, test: SoFar, theta: float, best: Shortlist) -> None:
+    _count_latest(rule, test)
+    point, place = grid_point(theta), 0
+    while not test.eligible[rule.overall.item[point, place]]:
+        place += 1
+    weight = rule.information_weight / max(rule.overall.information[point, place] ** 2, 1e-300)
+    best_cell = _content_penalties(rule, test)
+    for turn in range(len(rule.content)):
+        cell = best_cell if turn == 0 else turn - (turn <= best_cell)  # the best first, to rule others out early
+        if rule.content[cell] - rule.information_weight > best.penalty[-1]:
+            continue
+        for place in range(rule.cell_start[cell], rule.cell_start[cell + 1]):
+            item = rule.by_cell.item[point, place]
+            penalty = rule.content[cell] - weight * rule.by_cell.information[point, place] ** 2
+            if penalty > best.penalty[-1]:
+                break
+            if test.eligible[item]:
+                offer(best, item, penalty)

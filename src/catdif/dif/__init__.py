@@ -1,0 +1,1 @@
+"""DIF methods behind one interface."""

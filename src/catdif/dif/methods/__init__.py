@@ -1,0 +1,1 @@
+"""One file a DIF method. Each is named in `dif/registry.py`."""

@@ -1,0 +1,1 @@
+"""Users' files in; Parquet, CSV and workbooks out."""

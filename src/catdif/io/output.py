@@ -1,0 +1,71 @@
+"""Writes files whole or not at all, with users' text kept as text."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+
+from catdif.errors import InputError
+
+FORMULA_START = r"[=+\-@\t\r]"
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` once the block has ended well."""
+    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: could not be written ({error.strerror or error}).") from None
+
+
+def write_text(text: str, path: Path) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def _without_formulas(column: pd.Series) -> pd.Series:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.rename_categories(_without_formulas(column.cat.categories.to_series()).to_numpy())
+    if pd.api.types.is_bool_dtype(column):
+        return column.map({True: "true", False: "false"})
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    return column.astype("string").str.replace(f"^({FORMULA_START})", r"'\1", regex=True)
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    safe = pd.DataFrame({name: _without_formulas(column) for name, column in table.items()})
+    with atomic(path) as partial:
+        safe.to_csv(partial, index=False, lineterminator="\n")
+
+
+def write_workbook(table: pd.DataFrame, path: Path) -> None:
+    """Unlike a CSV file, a workbook can tell a spreadsheet that 007 is text."""
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("items")
+    sheet.freeze_panes = "B2"
+
+    def cell(value: object) -> object:
+        if not isinstance(value, str):
+            return None if pd.isna(value) else value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+        text.data_type = "s"
+        return text
+
+    for row in [table.columns, *table.astype(object).itertuples(index=False)]:
+        sheet.append([cell(value) for value in row])
+    with atomic(path) as partial:
+        book.save(partial)

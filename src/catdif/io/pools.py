@@ -1,0 +1,19 @@
+"""Loads the pool that a `pool` setting names."""
+
+from catdif.io.pool_file import read_pool
+from catdif.io.pool_source import pool_files
+from catdif.io.sheets import FileOptions
+from catdif.io.timss import read_timss
+from catdif.irt.pool import Pool
+from catdif.irt.standin import standin_pool
+
+
+def load_pool(source: str, scaling: float = 1.0, copies: int = 1, options: FileOptions | None = None) -> Pool:
+    match pool_files(source):
+        case [parameters, information]:
+            pool = read_timss(parameters, information, scaling)
+        case [file]:
+            pool = read_pool(file, scaling, options)
+        case _:
+            pool = standin_pool(scaling)
+    return pool.copied(copies)

@@ -1,0 +1,1 @@
+"""Item response theory: models, pools, scoring and calibration."""

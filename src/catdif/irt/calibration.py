@@ -1,0 +1,55 @@
+"""Rasch and 2PL calibration by marginal maximum likelihood."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from catdif.irt.log import Responses
+from catdif.irt.marginal import expectation, moments
+from catdif.irt.models import Items
+from catdif.irt.pool import Pool, dichotomous_pool
+from catdif.irt.scoring import Quadrature, normal_quadrature
+
+_MAX_ITERATIONS = 500
+_TOLERANCE = 1e-5
+_B_LIMIT = 10.0  # where an item that everyone gets right, or wrong, comes to rest
+# 2PL only: N(0, 10²) on b and N(0, 1) on log a keep sparse and flat items finite.
+_PRIOR_PRECISION = np.array([0.01, 1.0])
+
+
+class Calibration(NamedTuple):
+    pool: Pool
+    ability_sd: float
+    log_likelihood: float
+    converged: bool
+
+
+def calibrate(responses: Responses, names: np.ndarray, model: str) -> Calibration:
+    """Fit "rasch" (ability SD free) or "2pl" (SD 1) to 0/1 responses. Ability is normal with mean 0."""
+    n_items = len(names)
+    given = np.bincount(responses.item, minlength=n_items)
+    right = np.bincount(responses.item[responses.response == 1], minlength=n_items)
+    b, log_a, sd = np.log((given - right + 0.5) / (right + 0.5)), np.zeros(n_items), 1.0
+    # Long tests have narrow posteriors, which need closer nodes.
+    standard = normal_quadrature(max(61, int(7 * np.sqrt(responses.lengths.max()))), bound=6.0)
+    for _ in range(_MAX_ITERATIONS):
+        items = Items(np.exp(log_a), np.zeros(n_items), b[:, None].copy(), np.ones(n_items, np.int64))
+        nodes = sd * standard.nodes
+        found = expectation(items, responses, Quadrature(nodes, standard.weights))
+        # Taking the new mean and SD out of the items at once spares EM its slowest directions.
+        mean, new_sd = moments(nodes, found.people)
+        if model == "rasch":
+            step = found.score[:, 0] / (found.complete_information[:, 0, 0] + 1e-12)
+            new_b, new_log_a = b + step.clip(-1, 1) - mean, log_a
+        else:
+            score = found.score - _PRIOR_PRECISION * np.column_stack([b, log_a - log_a.mean()])
+            steps = np.linalg.solve(found.complete_information + np.diag(_PRIOR_PRECISION), score[..., None])[..., 0]
+            steps /= np.maximum(1, 2 * np.abs(steps).max(axis=1, keepdims=True))
+            new_b, new_log_a, new_sd = (b + steps[:, 0] - mean) / new_sd, log_a + steps[:, 1] + np.log(new_sd), 1.0
+        new_b = new_b.clip(-_B_LIMIT, _B_LIMIT)
+        change = max(np.abs(new_b - b).max(), np.abs(new_log_a - log_a).max(), abs(new_sd - sd))
+        b, log_a, sd = new_b, new_log_a, new_sd
+        if change < _TOLERANCE:
+            break
+    table = dichotomous_pool(names, b, None if model == "rasch" else np.exp(log_a))
+    return Calibration(Pool(table, fitted_to_responses=True), sd, found.log_likelihood, change < _TOLERANCE)

@@ -1,0 +1,82 @@
+"""The marginal likelihood, with θ integrated out on a grid, and its derivatives for each item."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from catdif.compiled import kernel
+from catdif.irt.log import Responses
+from catdif.irt.models import Curves, Items, curves
+from catdif.irt.scoring import Quadrature, posterior_weights
+
+_LEAST_INFORMATION_KEPT = 0.2
+
+
+class Expectation(NamedTuple):
+    """What one E-step finds. An item's two parameters are a shift in b and a change in log a."""
+
+    log_likelihood: float
+    people: np.ndarray  # expected examinees at each node
+    counts: np.ndarray  # expected responses [item, category, node]
+    score: np.ndarray  # [item, 2]
+    complete_information: np.ndarray  # [item, 2, 2], were θ known
+    information: np.ndarray  # less what not knowing θ costs (Louis 1982)
+
+
+class _Sums(NamedTuple):
+    people: np.ndarray
+    counts: np.ndarray
+    score_products: np.ndarray  # [item, 2, 2]: outer products of each examinee's posterior mean score
+
+
+@kernel
+def _accumulate(
+    tables: Curves, log_probability: np.ndarray, log_prior: np.ndarray, responses: Responses, weights: np.ndarray, out: _Sums
+) -> float:
+    log_likelihood = 0.0
+    for examinee in range(len(responses.start) - 1):
+        log_likelihood += posterior_weights(log_probability, log_prior, responses, examinee, weights)
+        for node in range(len(weights)):
+            out.people[node] += weights[node]
+        for row in range(responses.start[examinee], responses.start[examinee + 1]):
+            item, response = responses.item[row], responses.response[row]
+            shift = slope = 0.0
+            for node in range(len(weights)):
+                out.counts[item, response, node] += weights[node]
+                shift -= weights[node] * tables.theta_score[item, response, node]
+                slope += weights[node] * tables.slope_score[item, response, node]
+            out.score_products[item, 0, 0] += shift * shift
+            out.score_products[item, 0, 1] += shift * slope
+            out.score_products[item, 1, 0] += shift * slope
+            out.score_products[item, 1, 1] += slope * slope
+    return log_likelihood
+
+
+def expectation(items: Items, responses: Responses, ability: Quadrature) -> Expectation:
+    """One E-step (Bock and Aitkin 1981) for examinees drawn from `ability`."""
+    tables = curves(items, ability.nodes)
+    n_items, n_nodes = len(items.slope), len(ability.nodes)
+    sums = _Sums(np.zeros(n_nodes), np.zeros_like(tables.probability), np.zeros((n_items, 2, 2)))
+    log_prior = np.log(np.maximum(ability.weights, 1e-300))
+    log_likelihood = _accumulate(tables, tables.log_probability, log_prior, responses, np.empty(n_nodes), sums)
+
+    scores = np.stack([-tables.theta_score, tables.slope_score], axis=1).reshape(n_items, 2, -1)
+
+    def second_moment(weights: np.ndarray) -> np.ndarray:
+        return (scores * weights.reshape(n_items, 1, -1)) @ scores.mT
+
+    complete = second_moment(sums.counts.sum(axis=1, keepdims=True) * tables.probability)
+    information = complete - (second_moment(sums.counts) - sums.score_products)
+    # With a handful of odd responses the difference can lose its sign.
+    floor = _LEAST_INFORMATION_KEPT * complete
+    margin = information - floor
+    sound = (margin[:, 0, 0] > 0) & (margin[:, 0, 0] * margin[:, 1, 1] > margin[:, 0, 1] ** 2)
+    score = (scores @ sums.counts.reshape(n_items, -1, 1))[..., 0]
+    information = np.where(sound[:, None, None], information, floor)
+    return Expectation(log_likelihood, sums.people, sums.counts, score, complete, information)
+
+
+def moments(nodes: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The mean and SD of a distribution on nodes."""
+    mean = np.average(nodes, weights=weights)
+    return float(mean), float(np.sqrt(np.average((nodes - mean) ** 2, weights=weights)))

@@ -1,0 +1,103 @@
+"""The running ability estimate during a test, from likelihoods tabulated on a grid."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from catdif.compiled import inlined, inner, kernel
+from catdif.irt.log import Responses
+from catdif.irt.models import Items, curves
+from catdif.irt.scoring import BOUND, mean_and_sd, normal_quadrature
+
+START = 0.0
+STEP = 0.7  # how far the MLE moves while a pattern is all right or all wrong
+NODES = 81
+
+
+class Tracker(NamedTuple):
+    """Follows one examinee at a time."""
+
+    is_mle: bool
+    nodes: np.ndarray
+    prior: np.ndarray
+    probability: np.ndarray  # [item, category, node]
+    top_score: np.ndarray
+    posterior: np.ndarray
+    points: np.ndarray  # earned and missed so far
+
+
+def tracker(items: Items, estimator: str, n_nodes: int = NODES) -> Tracker:
+    nodes, prior = normal_quadrature(n_nodes)
+    table = curves(items, nodes).probability
+    return Tracker(estimator == "mle", nodes, prior, table, items.top_score, prior.copy(), np.zeros(2, np.int64))
+
+
+@inlined
+def restart(track: Tracker) -> None:
+    track.points[0] = track.points[1] = 0
+    for node in range(len(track.nodes)):
+        track.posterior[node] = track.prior[node]
+
+
+@inner
+def _interpolated_mle(track: Tracker) -> float:
+    """The peak of the quartic through the log-likelihood at the five nodes around the best one."""
+    best, highest = 0, 0.0
+    for node in range(len(track.nodes)):
+        if track.posterior[node] > highest * track.prior[node]:
+            best, highest = node, track.posterior[node] / track.prior[node]
+    centre = min(max(best, 2), len(track.nodes) - 3)
+    near, prior = track.posterior[centre - 2 : centre + 3], track.prior[centre - 2 : centre + 3]
+    scale = prior[2] / near[2]
+    left2, left = math.log(near[0] / prior[0] * scale), math.log(near[1] / prior[1] * scale)
+    right, right2 = math.log(near[3] / prior[3] * scale), math.log(near[4] / prior[4] * scale)
+    first = (8 * (right - left) - (right2 - left2)) / 12
+    second = (16 * (right + left) - (right2 + left2)) / 12
+    third = (right2 - left2) / 2 - (right - left)
+    fourth = right2 + left2 - 4 * (right + left)
+    offset = float(best - centre)
+    for _ in range(2):
+        bend = second + offset * (third + offset * fourth / 2)
+        if bend < 0:
+            offset -= (first + offset * (second + offset * (third / 2 + offset * fourth / 6))) / bend
+    offset = min(max(offset, best - centre - 1), best - centre + 1)
+    return track.nodes[centre] + offset * (track.nodes[1] - track.nodes[0])
+
+
+@inner
+def update(track: Tracker, item: int, response: int, theta: float) -> float:
+    """Take in one response; return the estimate that follows `theta`."""
+    likelihood, total = track.probability[item, response], 0.0
+    for node in range(len(track.nodes)):
+        track.posterior[node] *= likelihood[node]
+        total += track.posterior[node]
+    for node in range(len(track.nodes)):
+        track.posterior[node] = max(track.posterior[node] / total, 1e-250)
+    if not track.is_mle:
+        return mean_and_sd(track.nodes, track.posterior)[0]
+    track.points[0] += response
+    track.points[1] += track.top_score[item] - response
+    if track.points[0] > 0 and track.points[1] > 0:
+        theta = _interpolated_mle(track)
+    else:
+        theta += STEP if track.points[0] > 0 else -STEP
+    return min(max(theta, -BOUND), BOUND)
+
+
+@kernel
+def _follow(track: Tracker, responses: Responses, skipped: np.ndarray, out: np.ndarray) -> None:
+    for examinee in range(len(responses.start) - 1):
+        restart(track)
+        theta = START
+        for row in range(responses.start[examinee], responses.start[examinee + 1]):
+            out[row] = theta
+            if not skipped[responses.item[row]]:
+                theta = update(track, responses.item[row], responses.response[row], theta)
+
+
+def estimates_before(items: Items, responses: Responses, estimator: str, skipped: np.ndarray) -> np.ndarray:
+    """The provisional estimate before each response. Items that `skipped` marks do not move it."""
+    out = np.empty(len(responses.item))
+    _follow(tracker(items, estimator), responses, skipped, out)
+    return out

@@ -1,0 +1,77 @@
+"""The generated stand-in for the TIMSS 2019 grade 8 mathematics pool. It holds no TIMSS item."""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from catdif.irt.pool import Pool
+
+SEED = 2019
+
+
+class Moments(NamedTuple):
+    mean: float
+    sd: float
+    low: float
+    high: float
+
+
+# For each model: the count, ln a, b, and the correlation of those two.
+_MODELS = {
+    "2PL": (102, Moments(0.125, 0.257, -0.62, 0.55), Moments(0.556, 0.490, -0.36, 2.10), 0.11),
+    "3PL": (87, Moments(0.221, 0.280, -0.51, 0.83), Moments(0.531, 0.522, -0.84, 1.64), 0.26),
+    "GPCM": (11, Moments(-0.338, 0.207, -0.64, -0.04), Moments(0.800, 0.402, -0.02, 1.43), 0.0),
+}
+_GUESSING = Moments(0.195, 0.078, 0.05, 0.48)
+_FIRST_STEP = Moments(-0.448, 0.642, -1.72, 0.55)
+_COGNITIVE = ("Knowing", "Applying", "Reasoning")
+_CELL_COUNTS = {
+    "Number": (26, 28, 9),
+    "Algebra": (24, 24, 13),
+    "Geometry": (4, 21, 18),
+    "Data and Probability": (10, 23, 6),
+}
+
+
+def stratified(moments: Moments, order: np.ndarray) -> np.ndarray:
+    """One value from each normal stratum, within the range and with the moments, ranked as `order` is."""
+    count = len(order)
+    values = np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)])
+    for _ in range(50):
+        standard = (values - values.mean()) / values.std(ddof=1)
+        values = np.clip(moments.mean + moments.sd * standard, moments.low, moments.high)
+    return values[order.argsort().argsort()]
+
+
+def _correlated(rng: np.random.Generator, count: int, correlation: float) -> tuple[np.ndarray, np.ndarray]:
+    draws = rng.normal(size=(count, 2))
+    first, unrelated = np.linalg.qr(draws - draws.mean(axis=0))[0].T
+    return first, correlation * first + np.sqrt(1 - correlation**2) * unrelated
+
+
+def standin_pool(scaling: float = 1.0) -> Pool:
+    """200 generated items with the moments and content mix of the TIMSS pool."""
+    rng = np.random.default_rng(SEED)
+    parts = []
+    for model, (count, log_a, b, correlation) in _MODELS.items():
+        a_order, b_order = _correlated(rng, count, correlation)
+        part = pd.DataFrame({"model": model, "a": np.exp(stratified(log_a, a_order)), "b": stratified(b, b_order)})
+        part["c"] = stratified(_GUESSING, rng.random(count)) if model == "3PL" else 0.0
+        if model == "GPCM":
+            step = stratified(_FIRST_STEP, rng.random(count))
+            part = part.assign(b1=part["b"] - step, b2=part["b"] + step)
+        parts.append(part)
+    table = pd.concat(parts, ignore_index=True).round(5)
+    table = table.iloc[rng.permutation(len(table))].reset_index(drop=True)
+    cells = [
+        (content, cognitive)
+        for content, counts in _CELL_COUNTS.items()
+        for cognitive, count in zip(_COGNITIVE, counts, strict=True)
+        for _ in range(count)
+    ]
+    chosen = rng.permutation(len(cells))[: len(table)]
+    table[["content", "cognitive"]] = [cells[index] for index in chosen]
+    table.insert(0, "item", [f"SI{number:03}" for number in range(1, len(table) + 1)])
+    return Pool(table, scaling)
