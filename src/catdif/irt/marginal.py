@@ -9,7 +9,7 @@ from catdif.irt.log import Responses
 from catdif.irt.models import Curves, Items, curves
 from catdif.irt.scoring import Quadrature, posterior_weights
 
-_LEAST_INFORMATION_KEPT = 0.2
+_MOST_INFORMATION_LOST = 0.8
 
 
 class Expectation(NamedTuple):
@@ -52,6 +52,14 @@ def _accumulate(
     return log_likelihood
 
 
+def _capped(lost: np.ndarray, complete: np.ndarray) -> np.ndarray:
+    """A handful of odd responses can seem to lose more information than there is, in some direction."""
+    ratio = np.linalg.solve(complete + 1e-9 * np.eye(2), lost)
+    middle = np.trace(ratio, axis1=1, axis2=2) / 2
+    largest = middle + np.sqrt(np.maximum(middle**2 - np.linalg.det(ratio), 0))
+    return lost / np.maximum(1, largest / _MOST_INFORMATION_LOST)[:, None, None]
+
+
 def expectation(items: Items, responses: Responses, ability: Quadrature) -> Expectation:
     """One E-step (Bock and Aitkin 1981) for examinees drawn from `ability`."""
     tables = curves(items, ability.nodes)
@@ -66,13 +74,8 @@ def expectation(items: Items, responses: Responses, ability: Quadrature) -> Expe
         return (scores * weights.reshape(n_items, 1, -1)) @ scores.mT
 
     complete = second_moment(sums.counts.sum(axis=1, keepdims=True) * tables.probability)
-    information = complete - (second_moment(sums.counts) - sums.score_products)
-    # With a handful of odd responses the difference can lose its sign.
-    floor = _LEAST_INFORMATION_KEPT * complete
-    margin = information - floor
-    sound = (margin[:, 0, 0] > 0) & (margin[:, 0, 0] * margin[:, 1, 1] > margin[:, 0, 1] ** 2)
+    information = complete - _capped(second_moment(sums.counts) - sums.score_products, complete)
     score = (scores @ sums.counts.reshape(n_items, -1, 1))[..., 0]
-    information = np.where(sound[:, None, None], information, floor)
     return Expectation(log_likelihood, sums.people, sums.counts, score, complete, information)
 
 

@@ -35,20 +35,28 @@ _CELL_COUNTS = {
 }
 
 
+def _normal_scores(order: np.ndarray) -> np.ndarray:
+    """The middle of each of equal normal strata, ranked as `order` is."""
+    return np.array([NormalDist().inv_cdf((rank + 0.5) / len(order)) for rank in order.argsort().argsort()])
+
+
 def stratified(moments: Moments, order: np.ndarray) -> np.ndarray:
-    """One value from each normal stratum, within the range and with the moments, ranked as `order` is."""
-    count = len(order)
-    values = np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)])
-    for _ in range(50):
+    """Values with the moments and the range, ranked as `order` is."""
+    values = _normal_scores(order)
+    for _ in range(200):
         standard = (values - values.mean()) / values.std(ddof=1)
         values = np.clip(moments.mean + moments.sd * standard, moments.low, moments.high)
-    return values[order.argsort().argsort()]
+        values[[order.argmin(), order.argmax()]] = moments.low, moments.high
+    return values
 
 
-def _correlated(rng: np.random.Generator, count: int, correlation: float) -> tuple[np.ndarray, np.ndarray]:
-    draws = rng.normal(size=(count, 2))
-    first, unrelated = np.linalg.qr(draws - draws.mean(axis=0))[0].T
-    return first, correlation * first + np.sqrt(1 - correlation**2) * unrelated
+def _orders(rng: np.random.Generator, count: int, correlation: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Orders for b, ln a and a third parameter, from a shifted lattice: each stretch of b gets a fair share of the others."""
+    b = _normal_scores(np.arange(count))
+    free, third = (rng.random((2, 1)) + np.outer([(5**0.5 - 1) / 2, 2**0.5], np.arange(count))) % 1
+    free = _normal_scores(free)
+    free -= b * (free @ b) / (b @ b)
+    return b, correlation * b / b.std() + np.sqrt(1 - correlation**2) * free / free.std(), third
 
 
 def standin_pool(scaling: float = 1.0) -> Pool:
@@ -56,11 +64,11 @@ def standin_pool(scaling: float = 1.0) -> Pool:
     rng = np.random.default_rng(SEED)
     parts = []
     for model, (count, log_a, b, correlation) in _MODELS.items():
-        a_order, b_order = _correlated(rng, count, correlation)
+        b_order, a_order, third_order = _orders(rng, count, correlation)
         part = pd.DataFrame({"model": model, "a": np.exp(stratified(log_a, a_order)), "b": stratified(b, b_order)})
-        part["c"] = stratified(_GUESSING, rng.random(count)) if model == "3PL" else 0.0
+        part["c"] = stratified(_GUESSING, third_order) if model == "3PL" else 0.0
         if model == "GPCM":
-            step = stratified(_FIRST_STEP, rng.random(count))
+            step = stratified(_FIRST_STEP, third_order)
             part = part.assign(b1=part["b"] - step, b2=part["b"] + step)
         parts.append(part)
     table = pd.concat(parts, ignore_index=True).round(5)

@@ -1,0 +1,68 @@
+"""The first paper's cleaning, and its binning of responses by provisional ability."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from catdif.compiled import kernel
+from catdif.dif.settings import Cleaning
+from catdif.irt.log import Responses
+from catdif.irt.scoring import BOUND
+
+KEPT = "kept"
+REASONS = (
+    "not administered",
+    "polytomous",
+    "only given first",
+    "one interval",
+    "one response value",
+    "one group",
+    "too few responses",
+    "too few intervals",
+)
+
+
+class Cleaned(NamedTuple):
+    """Counts leave out each examinee's first item, which no estimate led to."""
+
+    fate: np.ndarray  # for each item, KEPT or the first of REASONS that applies
+    counts: np.ndarray  # [item, interval, group, response]; group 1 is focal
+
+    @property
+    def kept(self) -> np.ndarray:
+        return self.fate == KEPT
+
+
+def interval_of(theta: np.ndarray, n_intervals: int) -> np.ndarray:
+    """The nearest of equally spaced points on [-4, 4], counted from 0."""
+    scaled = (theta.astype(float) + BOUND) * ((n_intervals - 1) / (2 * BOUND)) + 0.5
+    return scaled.clip(0, n_intervals - 1).astype(np.int32)
+
+
+@kernel
+def _count(responses: Responses, is_focal: np.ndarray, interval: np.ndarray, counts: np.ndarray) -> None:
+    for examinee in range(len(is_focal)):
+        for row in range(responses.start[examinee] + 1, responses.start[examinee + 1]):
+            counts[responses.item[row], interval[row], int(is_focal[examinee]), min(responses.response[row], 1)] += 1
+
+
+def clean(
+    responses: Responses, is_focal: np.ndarray, theta_before: np.ndarray, top_score: np.ndarray, settings: Cleaning
+) -> Cleaned:
+    counts = np.zeros((len(top_score), settings.intervals, 2, 2), np.int32)
+    _count(responses, is_focal, interval_of(theta_before, settings.intervals), counts)
+    cells = np.einsum("ijgr->igr", counts)
+    n, n_intervals = cells.sum(axis=(1, 2)), np.count_nonzero(np.einsum("ijgr->ij", counts), axis=1)
+    applies = [
+        np.bincount(responses.item, minlength=len(top_score)) == 0,
+        top_score > 1,
+        n == 0,
+        n_intervals == 1,
+        (cells.sum(axis=1) == 0).any(axis=1),
+        (cells.sum(axis=2) == 0).any(axis=1),
+        n < settings.min_responses,
+        n_intervals < settings.min_intervals,
+    ]
+    fate = np.array([*REASONS, KEPT], object)[np.select(applies, range(len(REASONS)), len(REASONS))]
+    counts[fate != KEPT] = 0
+    return Cleaned(fate, counts)

@@ -1,0 +1,156 @@
+"""What every DIF method is given: a log of two groups, and the things derived from it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from catdif.compiled import kernel
+from catdif.dif.cleaning import Cleaned, clean
+from catdif.dif.result import OK
+from catdif.dif.settings import Cleaning, Fitting
+from catdif.irt.log import Log, Responses
+from catdif.irt.pool import Pool
+from catdif.irt.provisional import estimates_before
+from catdif.irt.scoring import Scorer, Scores
+
+MIN_PER_GROUP = 5
+
+
+class ByItem(NamedTuple):
+    """The responses again, item after item: item i has the entries start[i]:start[i + 1]."""
+
+    start: np.ndarray
+    row: np.ndarray  # in the log
+    examinee: np.ndarray
+    response: np.ndarray
+
+    def of(self, item: int) -> slice:
+        return slice(self.start[item], self.start[item + 1])
+
+
+@kernel
+def _sort_by_item(responses: Responses, skip: int, is_wanted: np.ndarray, next_entry: np.ndarray, out: ByItem) -> None:
+    for examinee in range(len(responses.start) - 1):
+        for row in range(responses.start[examinee] + skip, responses.start[examinee + 1]):
+            item = responses.item[row]
+            if is_wanted[item]:
+                entry = next_entry[item]
+                out.row[entry], out.examinee[entry], out.response[entry] = row, examinee, responses.response[row]
+                next_entry[item] += 1
+
+
+def _by_item(responses: Responses, sizes: np.ndarray, skip: int) -> ByItem:
+    start = np.concatenate([[0], np.cumsum(sizes)])
+    out = ByItem(start, np.empty(start[-1], np.int32), np.empty(start[-1], np.int32), np.empty(start[-1], np.int8))
+    _sort_by_item(responses, skip, sizes > 0, start.copy(), out)
+    return out
+
+
+@dataclass
+class DifData:
+    """Abilities come from the log where it has them, and from the responses otherwise."""
+
+    log: Log
+    pool: Pool
+    is_focal: np.ndarray
+    cleaning: Cleaning = field(default_factory=Cleaning)
+    fitting: Fitting = field(default_factory=Fitting)
+    estimator: str = "mle"  # for provisional estimates that must be recomputed
+    anchors: np.ndarray | None = None  # a mask of items known to be free of DIF
+    excluded: np.ndarray | None = None  # a mask of items left out of the matching score
+    shared: dict[str, Any] = field(default_factory=dict)  # work that serves more than one method
+
+    @property
+    def responses(self) -> Responses:
+        return self.log.responses
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return Scorer(self.pool.items)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """Responses by [item, group, category]."""
+        width = self.pool.items.n_categories
+        cell = (self.responses.item * 2 + self.responses.spread(self.is_focal)) * width + self.responses.response
+        return np.bincount(cell, minlength=len(self.pool) * 2 * width).reshape(-1, 2, width)
+
+    @property
+    def n(self) -> np.ndarray:
+        return self.counts.sum(axis=2)
+
+    def status(self, polytomous: bool = True) -> np.ndarray:
+        """OK, or why an item cannot be tested by a method that does, or does not, take polytomous items."""
+        n = self.n
+        reasons = {
+            "not administered": n.sum(axis=1) == 0,
+            "polytomous": (self.pool.items.top_score > 1) & (not polytomous),
+            "one group": n.min(axis=1) == 0,
+            "too few responses": (n.sum(axis=1) < self.cleaning.min_responses) | (n.min(axis=1) < MIN_PER_GROUP),
+            "one response value": np.count_nonzero(self.counts.sum(axis=1), axis=1) < 2,
+        }
+        return np.select(list(reasons.values()), list(reasons), OK).astype(object)
+
+    @cached_property
+    def by_item(self) -> ByItem:
+        return _by_item(self.responses, self.n.sum(axis=1), skip=0)
+
+    @cached_property
+    def ability(self) -> Scores:
+        """Final estimates; NaN for an examinee who has only excluded items."""
+        given = self.log.examinees.reindex(columns=["theta_final", "se_final"])
+        theta, se = (np.array(column, float) for _, column in given.items())
+        if np.isnan(theta).any() or np.isnan(se).any():
+            computed = self.scorer.mle(self.responses, known=theta)
+            theta, se = computed.theta, np.where(np.isnan(se) | np.isnan(theta), computed.se, se)
+        return Scores(theta, se)
+
+    @cached_property
+    def theta_before(self) -> np.ndarray:
+        given = self.log.theta_before if self.excluded is None else None
+        if given is not None and not np.isnan(given).any():
+            return given
+        skipped = np.zeros(len(self.pool), bool) if self.excluded is None else self.excluded
+        computed = estimates_before(self.pool.items, self.responses, self.estimator, skipped)
+        return computed if given is None else np.where(np.isnan(given), computed, given)
+
+    @cached_property
+    def cleaned(self) -> Cleaned:
+        return clean(self.responses, self.is_focal, self.theta_before, self.pool.items.top_score, self.cleaning)
+
+    @cached_property
+    def cleaned_by_item(self) -> ByItem:
+        return _by_item(self.responses, np.einsum("ijgr->i", self.cleaned.counts), skip=1)
+
+    @cached_property
+    def is_fixed_form(self) -> bool:
+        """Whether everyone took every item, so that total scores can be compared."""
+        return bool((self.responses.lengths == np.count_nonzero(self.n.sum(axis=1))).all())
+
+    @cached_property
+    def _total_score(self) -> np.ndarray:
+        kept = self.responses if self.excluded is None else self.responses.of_items(~self.excluded)
+        return kept.total(kept.response).astype(float)
+
+    def matching_score(self, item: int) -> np.ndarray:
+        """For those who took an item: the total score, that item included, on a fixed form, and else θ."""
+        entries = self.by_item.of(item)
+        if not self.is_fixed_form:
+            return self.ability.theta[self.by_item.examinee[entries]]
+        left_out = self.excluded is not None and self.excluded[item]
+        return self._total_score[self.by_item.examinee[entries]] + left_out * self.by_item.response[entries]
+
+    def matched_without(self, excluded: np.ndarray) -> "DifData":
+        """The same data, with abilities rescored by maximum likelihood without the excluded items."""
+        purer = replace(self, excluded=excluded, shared={})
+        purer.scorer, purer.counts, purer.by_item = self.scorer, self.counts, self.by_item
+        affected = np.full(len(self.is_focal), self.excluded is None)
+        if self.excluded is not None:
+            for item in np.flatnonzero(excluded != self.excluded):
+                affected[self.by_item.examinee[self.by_item.of(item)]] = True
+        theta, se = (values.copy() for values in self.ability)
+        theta[affected], se[affected] = self.scorer.mle(self.responses.of_examinees(affected).of_items(~excluded))
+        purer.ability = Scores(theta, se)
+        return purer

@@ -1,0 +1,1 @@
+"""The model behind `mml` and `mml-slope`. docs/methods.md explains it."""

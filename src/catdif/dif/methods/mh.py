@@ -1,0 +1,48 @@
+"""Mantel-Haenszel (Holland and Thayer 1988), with the ETS classes."""
+
+import numpy as np
+from scipy.special import chdtrc, ndtri
+from statsmodels.stats.contingency_tables import StratifiedTable
+
+from catdif.dif.data import DifData
+from catdif.dif.result import OK, Result
+
+_STRATUM_WIDTH = 0.25  # of θ; each total score is its own stratum
+_DELTA = 2.35
+
+
+def _tables(data: DifData, item: int) -> np.ndarray:
+    """Counts by [group, response, stratum], for the strata that hold both groups."""
+    entries, score = data.by_item.of(item), data.matching_score(item)
+    scored = ~np.isnan(score)
+    strata = np.floor(score[scored] / _STRATUM_WIDTH).astype(int)
+    strata -= strata.min(initial=0)
+    cell = 2 * data.is_focal[data.by_item.examinee[entries]] + data.by_item.response[entries]
+    counts = np.bincount(4 * strata + cell[scored], minlength=4 * strata.max(initial=0) + 4).reshape(-1, 2, 2)
+    return counts[(counts.sum(axis=2) > 0).all(axis=1)].transpose(1, 2, 0)
+
+
+def _ets_class(delta: np.ndarray, se: np.ndarray, p: np.ndarray) -> np.ndarray:
+    """C: at least 1.5 and significantly above 1. A: below 1, or not significant. B: the rest."""
+    size = np.abs(delta)
+    return np.select([(size < 1) | (p >= 0.05), (size >= 1.5) & (size - 1 > ndtri(0.95) * se)], ["A", "C"], "B")
+
+
+def test(data: DifData) -> Result:
+    status = data.status(polytomous=False)
+    estimate, se, chi2 = np.full((3, len(status)), np.nan)
+    with np.errstate(all="ignore"):
+        for item in np.flatnonzero(status == OK):
+            counts = _tables(data, item)
+            if not counts.size:
+                status[item] = "groups do not overlap"
+                continue
+            table = StratifiedTable(counts)
+            estimate[item], se[item] = table.logodds_pooled, table.logodds_pooled_se
+            # As in R, the continuity correction applies only if the departure is at least its size, 0.5.
+            expected = counts[0].sum(axis=0) * counts[:, 0].sum(axis=0) / counts.sum(axis=(0, 1))
+            chi2[item] = table.test_null_odds(correction=abs((counts[0, 0] - expected).sum()) >= 0.5).statistic
+    status[(status == OK) & ~np.isfinite(estimate)] = "separated"
+    p = chdtrc(1, chi2)
+    classes = np.where(status == OK, _ets_class(_DELTA * estimate, _DELTA * se, p), "").astype(object)
+    return Result(status, data.n, estimate, se, chi2, p, {"ets_delta": _DELTA * estimate, "ets_class": classes})

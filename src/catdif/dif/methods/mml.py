@@ -1,0 +1,71 @@
+"""DIF by marginal likelihood: no matching on any estimate of θ."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from catdif.dif.data import DifData
+from catdif.dif.hierarchical.anchoring import NEAR_TIE
+from catdif.dif.hierarchical.fit import Estimates, Fit, fit_departures
+from catdif.dif.result import OK, Result, z_test
+from catdif.errors import InputError
+from catdif.irt.log import Responses
+
+_FEWEST_ITEMS = 4
+_UNSETTLED = 0.25  # standard errors that an estimate still moved in the last iteration
+
+
+class PoolFit(NamedTuple):
+    taken: np.ndarray  # a mask of the items that the fit covers
+    fit: Fit
+
+
+def fit_pool(data: DifData) -> PoolFit:
+    """The one fit that both tests, and screening, share."""
+    if "mml" not in data.shared:
+        taken = data.n.sum(axis=1) > 0
+        anchors = None if data.anchors is None else (data.anchors & (data.status() == OK))[taken]
+        if anchors is not None and not anchors.any():
+            raise InputError("None of the anchor items has enough responses from both groups.")
+        start, item, response = data.responses
+        renumbered = Responses(start, (np.cumsum(taken, dtype=np.int32) - 1)[item], response)
+        groups = [renumbered.of_examinees(members) for members in (~data.is_focal, data.is_focal)]
+        fit = fit_departures(data.pool.items.take(taken), groups, anchors, not data.pool.fitted_to_responses)
+        data.shared["mml"] = PoolFit(taken, fit)
+    return data.shared["mml"]
+
+
+def _notes(facts: dict[str, float]) -> list[str]:
+    notes = []
+    if facts["rival"] > NEAR_TIE:
+        notes.append(
+            f"The data do not settle which items are the clean ones: another reading has probability {facts['rival']:.0%}. "
+            "The tests allow for that and so flag less. Name items known to be free of DIF as anchors."
+        )
+    if facts["last_change"] > _UNSETTLED:
+        notes.append("The marginal likelihood fit had not settled when it stopped. Treat its results as rough.")
+    return notes
+
+
+def _test(data: DifData, which: str, sign: int) -> Result:
+    status, (estimate, se) = data.status(), np.full((2, len(data.pool)), np.nan)
+    if np.count_nonzero(status == OK) < _FEWEST_ITEMS:
+        return z_test(np.where(status == OK, "too few items to compare", status), data.n, estimate, se)
+    taken, fit = fit_pool(data)
+    found: Estimates = getattr(fit, which)
+    estimate[taken], se[taken] = sign * found.value, np.sqrt(found.variance)
+    if data.anchors is not None and which == "shift":
+        status[data.anchors & (status == OK)] = "anchor"
+    result = z_test(status, data.n, estimate, se)
+    result.facts, result.notes = dict(fit.facts), _notes(fit.facts)
+    return result
+
+
+def shift(data: DifData) -> Result:
+    """How many logits easier the item is for the focal group."""
+    return _test(data, "shift", -1)
+
+
+def slope(data: DifData) -> Result:
+    """The log of the focal slope over the reference slope."""
+    return _test(data, "slope", 1)

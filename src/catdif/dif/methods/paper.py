@@ -1,0 +1,36 @@
+"""M6 and S1 to S3 of the first paper (doi:10.1177/01466216261451502): the Wald test of g."""
+
+from functools import partial
+
+import numpy as np
+
+from catdif.dif.data import DifData
+from catdif.dif.models import MODELS
+from catdif.dif.regression import fit_model
+from catdif.dif.result import Result, z_test
+
+
+def wald_test(name: str, data: DifData, chosen: np.ndarray | None = None) -> Result:
+    """Test the items that cleaning kept, or those of them that the mask `chosen` marks."""
+    chosen = data.cleaned.kept if chosen is None else chosen
+    fits = fit_model(data, MODELS[name], chosen)
+
+    def over_pool(values: np.ndarray, elsewhere: object) -> np.ndarray:
+        whole = np.full(len(chosen), elsewhere, values.dtype)
+        whole[chosen] = values
+        return whole
+
+    return z_test(
+        np.where(chosen, over_pool(fits.status, ""), data.cleaned.fate),
+        np.where(chosen[:, None], np.einsum("ijgr->ig", data.cleaned.counts), data.n),
+        over_pool(fits.estimate[:, 1], np.nan),
+        over_pool(fits.se[:, 1], np.nan),
+        deviance=over_pool(fits.deviance, np.nan),
+        optimizer_code=over_pool(fits.optimizer_code, 0),
+        warned=over_pool(fits.warned, False),
+        singular=over_pool(fits.singular, False),
+        message=over_pool(fits.message, ""),
+    )
+
+
+m6, s1, s2, s3 = (partial(wald_test, name) for name in ("m6", "s1", "s2", "s3"))
