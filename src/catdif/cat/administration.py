@@ -115,7 +115,9 @@ def _one_test(
         out.uses[item] += 1
         row += 1
         theta = update(track, item, response, theta)
-        if _is_precise(limits, items, track, Pattern(given[first:row], responses[first:row], room.probability), theta):
+        if _is_precise(
+            limits, items, track, Pattern(given[first:row], responses[first:row], room.probability), theta
+        ):
             break
     start[examinee + 1] = row
 
@@ -156,13 +158,15 @@ class AdaptiveTest:
             min_length=rules.min_length,
             max_length=min(rules.length, n_items),
             stop_se=float(rules.stop_se or 0),
-            se_is_posterior=rules.se_kind == "posterior",
+            se_is_posterior=rules.se_is_posterior,
             max_exposure=float(rules.max_exposure),
             final_quota=most_uses(rules.max_exposure, n_examinees),
             group_sizes=np.array(rules.randomesque, np.int64, ndmin=1),
         )
         best = Shortlist(np.empty(n_items, np.int64), np.empty(n_items))
-        room = _Room(np.empty(n_items, np.int8), np.empty(n_items, np.bool_), best, np.empty(items.n_categories))
+        room = _Room(
+            np.empty(n_items, np.int8), np.empty(n_items, np.bool_), best, np.empty(items.n_categories)
+        )
         most = n_examinees * limits.max_length
         empty = Responses.of(np.zeros(n_examinees, int), np.empty(most, np.int32), np.empty(most, np.int8))
         out = _Record(empty, np.empty(most, np.float32), np.zeros(n_items, np.int64))
@@ -176,7 +180,7 @@ class AdaptiveTest:
         return Log(responses, self._final_scores(responses), out.theta_before[rows])
 
     def _final_scores(self, responses: Responses) -> pd.DataFrame:
-        if self.rules.final_estimator == "mle":
+        if self.rules.ends_with_mle:
             theta, se = self.scorer.mle(responses)
         else:
             theta, se = self.scorer.eap(responses, normal_quadrature(self.rules.nodes))

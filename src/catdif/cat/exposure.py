@@ -18,6 +18,8 @@ def most_uses(rate: float, n_examinees: int) -> int:
 
 def check_capacity(n_items: int, rules: Rules, n_examinees: int) -> None:
     """Refuse a pool that cannot fill everyone's test within the exposure limit."""
+    if rules.min_length > rules.length:
+        raise InputError(f"The minimum length, {rules.min_length}, is above the maximum, {rules.length}.")
     length = rules.length if rules.stop_se is None else rules.min_length
     uses = most_uses(rules.max_exposure, n_examinees)
     if n_items * uses < length * n_examinees:

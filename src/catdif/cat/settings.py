@@ -10,7 +10,7 @@ class Rules:
 
     length: int = 25  # the maximum, when `stop_se` is set
     estimator: str = "mle"
-    final_estimator: str = "mle"
+    final_estimator: str | None = None
     selection: str = "weighted-penalty"
     max_exposure: float = 1.0
     randomesque: int | list[int] = 5  # a list gives the size for each of equal bands of [-4, 4]
@@ -18,9 +18,19 @@ class Rules:
     content_weight: float = 1.0
     information_weight: float = 1.0
     stop_se: float | None = None
-    se_kind: str = "posterior"
+    se_kind: str | None = None
     min_length: int = 1
     nodes: int = 81
+
+    @property
+    def ends_with_mle(self) -> bool:
+        """By default a fixed-length test does, as in the first paper; one that stops on its SE keeps its estimator."""
+        return (self.final_estimator or ("mle" if self.stop_se is None else self.estimator)) == "mle"
+
+    @property
+    def se_is_posterior(self) -> bool:
+        """By default the SE is the estimator's own: the posterior SD for EAP, 1 / √information for MLE."""
+        return self.se_kind == "posterior" if self.se_kind else self.estimator == "eap"
 
 
 @dataclass(frozen=True)

@@ -43,11 +43,17 @@ def interval_of(theta: np.ndarray, n_intervals: int) -> np.ndarray:
 def _count(responses: Responses, is_focal: np.ndarray, interval: np.ndarray, counts: np.ndarray) -> None:
     for examinee in range(len(is_focal)):
         for row in range(responses.start[examinee] + 1, responses.start[examinee + 1]):
-            counts[responses.item[row], interval[row], int(is_focal[examinee]), min(responses.response[row], 1)] += 1
+            counts[
+                responses.item[row], interval[row], int(is_focal[examinee]), min(responses.response[row], 1)
+            ] += 1
 
 
 def clean(
-    responses: Responses, is_focal: np.ndarray, theta_before: np.ndarray, top_score: np.ndarray, settings: Cleaning
+    responses: Responses,
+    is_focal: np.ndarray,
+    theta_before: np.ndarray,
+    top_score: np.ndarray,
+    settings: Cleaning,
 ) -> Cleaned:
     counts = np.zeros((len(top_score), settings.intervals, 2, 2), np.int32)
     _count(responses, is_focal, interval_of(theta_before, settings.intervals), counts)

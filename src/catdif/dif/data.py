@@ -31,19 +31,27 @@ class ByItem(NamedTuple):
 
 
 @kernel
-def _sort_by_item(responses: Responses, skip: int, is_wanted: np.ndarray, next_entry: np.ndarray, out: ByItem) -> None:
+def _sort_by_item(
+    responses: Responses, skip: int, is_wanted: np.ndarray, next_entry: np.ndarray, out: ByItem
+) -> None:
     for examinee in range(len(responses.start) - 1):
         for row in range(responses.start[examinee] + skip, responses.start[examinee + 1]):
             item = responses.item[row]
             if is_wanted[item]:
                 entry = next_entry[item]
-                out.row[entry], out.examinee[entry], out.response[entry] = row, examinee, responses.response[row]
+                out.row[entry], out.examinee[entry], out.response[entry] = (
+                    row,
+                    examinee,
+                    responses.response[row],
+                )
                 next_entry[item] += 1
 
 
 def _by_item(responses: Responses, sizes: np.ndarray, skip: int) -> ByItem:
     start = np.concatenate([[0], np.cumsum(sizes)])
-    out = ByItem(start, np.empty(start[-1], np.int32), np.empty(start[-1], np.int32), np.empty(start[-1], np.int8))
+    out = ByItem(
+        start, np.empty(start[-1], np.int32), np.empty(start[-1], np.int32), np.empty(start[-1], np.int8)
+    )
     _sort_by_item(responses, skip, sizes > 0, start.copy(), out)
     return out
 
@@ -74,7 +82,9 @@ class DifData:
     def counts(self) -> np.ndarray:
         """Responses by [item, group, category]."""
         width = self.pool.items.n_categories
-        cell = (self.responses.item * 2 + self.responses.spread(self.is_focal)) * width + self.responses.response
+        cell = (
+            self.responses.item * 2 + self.responses.spread(self.is_focal)
+        ) * width + self.responses.response
         return np.bincount(cell, minlength=len(self.pool) * 2 * width).reshape(-1, 2, width)
 
     @property
@@ -88,7 +98,8 @@ class DifData:
             "not administered": n.sum(axis=1) == 0,
             "polytomous": (self.pool.items.top_score > 1) & (not polytomous),
             "one group": n.min(axis=1) == 0,
-            "too few responses": (n.sum(axis=1) < self.cleaning.min_responses) | (n.min(axis=1) < MIN_PER_GROUP),
+            "too few responses": (n.sum(axis=1) < self.cleaning.min_responses)
+            | (n.min(axis=1) < MIN_PER_GROUP),
             "one response value": np.count_nonzero(self.counts.sum(axis=1), axis=1) < 2,
         }
         return np.select(list(reasons.values()), list(reasons), OK).astype(object)
@@ -108,6 +119,13 @@ class DifData:
         return Scores(theta, se)
 
     @cached_property
+    def ability_on_pool_scale(self) -> np.ndarray:
+        """A pool calibrated here has a scale of its own, which abilities from the log do not share."""
+        if self.pool.fitted_to_responses and self.excluded is None:
+            return self.scorer.mle(self.responses).theta
+        return self.ability.theta
+
+    @cached_property
     def theta_before(self) -> np.ndarray:
         given = self.log.theta_before if self.excluded is None else None
         if given is not None and not np.isnan(given).any():
@@ -118,7 +136,9 @@ class DifData:
 
     @cached_property
     def cleaned(self) -> Cleaned:
-        return clean(self.responses, self.is_focal, self.theta_before, self.pool.items.top_score, self.cleaning)
+        return clean(
+            self.responses, self.is_focal, self.theta_before, self.pool.items.top_score, self.cleaning
+        )
 
     @cached_property
     def cleaned_by_item(self) -> ByItem:
@@ -151,6 +171,8 @@ class DifData:
             for item in np.flatnonzero(excluded != self.excluded):
                 affected[self.by_item.examinee[self.by_item.of(item)]] = True
         theta, se = (values.copy() for values in self.ability)
-        theta[affected], se[affected] = self.scorer.mle(self.responses.of_examinees(affected).of_items(~excluded))
+        theta[affected], se[affected] = self.scorer.mle(
+            self.responses.of_examinees(affected).of_items(~excluded)
+        )
         purer.ability = Scores(theta, se)
         return purer

@@ -28,7 +28,9 @@ class Rows(NamedTuple):
     def design(self, model: Model) -> Design:
         terms = np.empty((len(model.terms), len(self.successes)))
         for values, term in zip(terms, model.terms, strict=True):
-            first, *others = [1.0] if term == INTERCEPT else [self.variables[name] for name in term.split(":")]
+            first, *others = (
+                [1.0] if term == INTERCEPT else [self.variables[name] for name in term.split(":")]
+            )
             values[:] = first
             for other in others:
                 values *= other
@@ -57,7 +59,9 @@ def _collapsed_rows(counts: np.ndarray, standard_size: np.ndarray) -> Rows:
     cells = counts[item, interval]
     variables = {"g": np.tile([0.0, 1.0], len(item)), "n_j": standard_size[item, interval].repeat(2)}
     sizes = 2 * np.bincount(item, minlength=len(counts))
-    return Rows(sizes, variables, cells[..., 1].ravel(), (cells[..., 0] + cells[..., 1]).ravel(), interval.repeat(2))
+    return Rows(
+        sizes, variables, cells[..., 1].ravel(), (cells[..., 0] + cells[..., 1]).ravel(), interval.repeat(2)
+    )
 
 
 def response_rows(data: DifData, chosen: np.ndarray) -> Rows:
@@ -69,11 +73,28 @@ def response_rows(data: DifData, chosen: np.ndarray) -> Rows:
         examinee = entries.examinee[taken]
         variables = {
             "g": data.is_focal.take(examinee),
-            "theta_K": np.nan_to_num(data.ability.theta).take(examinee),  # with no item left to score, the start
+            "theta_K": np.nan_to_num(data.ability.theta).take(
+                examinee
+            ),  # with no item left to score, the start
             "theta_s": data.theta_before.take(entries.row[taken]),
         }
         data.shared[key] = Rows(sizes[chosen], variables, entries.response[taken].astype(float))
     return data.shared[key]
+
+
+def _rows_in_intervals(data: DifData, chosen: np.ndarray, size: np.ndarray) -> Rows:
+    """Single responses, with their interval and its n_j from size[item, interval]."""
+    rows = response_rows(data, chosen)
+    interval = interval_of(rows.variables["theta_s"], data.cleaning.intervals)
+    n_j = size[np.repeat(np.arange(len(size)), rows.sizes), interval]
+    return rows._replace(variables=rows.variables | {"n_j": n_j}, trials=np.ones(len(n_j)), interval=interval)
+
+
+def response_terms(data: DifData, model: Model, chosen: np.ndarray) -> np.ndarray:
+    """The model's fixed terms [term, response], in their own units."""
+    return (
+        _rows_in_intervals(data, chosen, _interval_sizes(data.cleaned.counts[chosen])[0]).design(model).terms
+    )
 
 
 def fit_model(data: DifData, model: Model, chosen: np.ndarray) -> Fits:
@@ -82,13 +103,8 @@ def fit_model(data: DifData, model: Model, chosen: np.ndarray) -> Fits:
         return fit_rows(response_rows(data, chosen), model, data.fitting)
     counts = data.cleaned.counts[chosen]
     n_j, mean, sd = _interval_sizes(counts)
-    if model.collapses:
-        rows = _collapsed_rows(counts, (n_j - mean) / sd)
-    else:
-        rows = response_rows(data, chosen)
-        interval = interval_of(rows.variables["theta_s"], data.cleaning.intervals)
-        size = ((n_j - mean) / sd)[np.repeat(np.arange(len(counts)), rows.sizes), interval]
-        rows = rows._replace(variables=rows.variables | {"n_j": size}, trials=np.ones(len(size)), interval=interval)
+    size = (n_j - mean) / sd
+    rows = _collapsed_rows(counts, size) if model.collapses else _rows_in_intervals(data, chosen, size)
     fits = fit_rows(rows, model, data.fitting)
     if "n_j" in model.terms:
         fits.unstandardise(model.terms.index("n_j"), mean[:, 0], sd[:, 0])

@@ -1,5 +1,8 @@
 """Loads the pool that a `pool` setting names."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from catdif.io.pool_file import read_pool
 from catdif.io.pool_source import pool_files
 from catdif.io.sheets import FileOptions
@@ -17,3 +20,7 @@ def load_pool(source: str, scaling: float = 1.0, copies: int = 1, options: FileO
         case _:
             pool = standin_pool(scaling)
     return pool.copied(copies)
+
+
+def pool_of(settings: Mapping[str, Any]) -> Pool:
+    return load_pool(settings["pool"], settings["scaling"], settings["copies"])

@@ -56,7 +56,11 @@ def _our_names(header: list[str], options: ResponseOptions) -> list[str | None]:
     if "examinee" not in names and header and not header[0].strip():  # R's row names
         names[0] = "examinee"
     return [
-        role if role in ("examinee", "group", *_PER_EXAMINEE) else None if plain(name) in skipped else f"item:{name.strip()}"
+        role
+        if role in ("examinee", "group", *_PER_EXAMINEE)
+        else None
+        if plain(name) in skipped
+        else f"item:{name.strip()}"
         for role, name in zip(names, header, strict=True)
     ]
 
@@ -71,17 +75,29 @@ def _read_table(source: Source, pool: Pool | None, options: ResponseOptions, pro
             return "examinee" in names
         if {"item", "response"} & set(map(plain, row)) or {"item", "response"} & set(options.columns):
             return False  # a log that lacks a column
-        names_items = pool is not None and 2 * (locate(map(str.strip, row), pool.names) >= 0).sum() > max(len(row), 2)
+        names_items = pool is not None and 2 * (locate(map(str.strip, row), pool.names) >= 0).sum() > max(
+            len(row), 2
+        )
         has_ids = "examinee" in names and bool(row[0].strip() or all(map(str.strip, row[1:])))
         is_named = len(set(row)) == len(row) > 1 and as_numbers(pa.array(row))[1].all()
-        return len(row) > 1 and (has_ids or "group" in names or (is_named and (names_items or options.groups is not None)))
+        return len(row) > 1 and (
+            has_ids or "group" in names or (is_named and (names_items or options.groups is not None))
+        )
 
     header = Header(
         is_header,
         "examinee, item and response (a log) or examinee and then the items (a matrix). Name your own columns with "
         "options such as --examinee-column, or say --no-header",
     )
-    table = read_columns(source, "responses", header, lambda row: _our_names(row, options), _NUMBERS.__contains__, options, problems)
+    table = read_columns(
+        source,
+        "responses",
+        header,
+        lambda row: _our_names(row, options),
+        _NUMBERS.__contains__,
+        options,
+        problems,
+    )
     for name, theirs in options.columns.items():
         if name not in table and not (options.groups is not None and name in ("group", "examinee")):
             raise InputError(f"{table.name}: has no column '{theirs}' to read as {name}.")
@@ -91,14 +107,22 @@ def _read_table(source: Source, pool: Pool | None, options: ResponseOptions, pro
 def _scores(labels: pd.Categorical, missing: tuple[str, ...]) -> np.ndarray:
     """Cells as whole scores, or _NOT_GIVEN or _UNREADABLE."""
     text = labels.categories.str.casefold()
-    values, is_text = as_numbers(pa.array([{"true": "1", "false": "0"}.get(label, label) for label in text], pa.string()))
+    values, is_text = as_numbers(
+        pa.array([{"true": "1", "false": "0"}.get(label, label) for label in text], pa.string())
+    )
     codes = [code.strip().casefold() for code in missing]
-    is_missing = text.isin(codes) | np.isin(values, as_numbers(pa.array(codes, pa.string()))[0]) | (np.isnan(values) & ~is_text)
+    is_missing = (
+        text.isin(codes)
+        | np.isin(values, as_numbers(pa.array(codes, pa.string()))[0])
+        | (np.isnan(values) & ~is_text)
+    )
     scores = np.where(np.isin(values, np.arange(127)), values, _UNREADABLE)
     return np.where(is_missing, _NOT_GIVEN, scores).astype(np.int8)[labels.codes]
 
 
-def _check_range(table: Columns, entries: _Entries, names: np.ndarray, pool: Pool | None, wide: list[str]) -> None:
+def _check_range(
+    table: Columns, entries: _Entries, names: np.ndarray, pool: Pool | None, wide: list[str]
+) -> None:
     top = np.ones(len(names), np.int8) if pool is None else pool.items.top_score.astype(np.int8)
     is_bad = (entries.item >= 0) & ((entries.response < 0) | (entries.response > top[entries.item]))
 
@@ -135,7 +159,9 @@ def _wide_entries(table: Columns, pool: Pool | None, options: ResponseOptions) -
     item = locate(labels, names)
     if not options.has_header and pool is not None:
         if len(labels) != len(pool):
-            raise InputError(f"{table.name}: has no header and {len(labels)} item columns, but the pool has {len(pool)} items.")
+            raise InputError(
+                f"{table.name}: has no header and {len(labels)} item columns, but the pool has {len(pool)} items."
+            )
         item = np.arange(len(pool), dtype=np.int32)
     if (item < 0).any():
         table.problems.add(
@@ -163,7 +189,9 @@ def _examinee_table(table: Columns, ids: pd.Categorical, options: ResponseOption
     people = pd.DataFrame({"examinee": ids.categories})
     if options.groups is not None:
         in_file_order = _first_rows(ids.codes, count, np.ones(len(ids), bool)).argsort()
-        people["group"] = read_groups(options.groups, ids.categories[in_file_order], options, table.problems)[in_file_order.argsort()]
+        people["group"] = read_groups(options.groups, ids.categories[in_file_order], options, table.problems)[
+            in_file_order.argsort()
+        ]
     elif "group" in table:
         groups = ignoring_case(table.text["group"])
         is_given = np.asarray(groups != "")
@@ -171,7 +199,9 @@ def _examinee_table(table: Columns, ids: pd.Categorical, options: ResponseOption
         people["group"] = own = groups[first]
         table.report(
             is_given & (groups.codes != own.codes[ids.codes]),
-            lambda at: f"examinee {ids[at]} is in group {groups[at]} here and in {own[ids.codes[at]]} on row {table.rows[first[ids.codes[at]]]}",
+            lambda at: (
+                f"examinee {ids[at]} is in group {groups[at]} here and in {own[ids.codes[at]]} on row {table.rows[first[ids.codes[at]]]}"
+            ),
         )
     for name in _PER_EXAMINEE:
         if name in table:
@@ -184,7 +214,9 @@ def _examinee_values(table: Columns, name: str, ids: pd.Categorical) -> np.ndarr
     own = values[_first_rows(ids.codes, len(ids.categories), ~np.isnan(values))]
     table.report(
         np.isfinite(values) & (values != own[ids.codes]),
-        lambda at: f"examinee {ids[at]} has {name} {values[at]:g} here and {own[ids.codes[at]]:g} on an earlier row",
+        lambda at: (
+            f"examinee {ids[at]} has {name} {values[at]:g} here and {own[ids.codes[at]]:g} on an earlier row"
+        ),
     )
     _check_scale(table, name, values)
     return own
@@ -212,7 +244,10 @@ def _test_order(table: Columns, entries: _Entries, ids: pd.Categorical, names: n
 
     def report(is_bad: np.ndarray, cause: str) -> None:
         table.problems.add_rows(
-            table.name, rows, is_bad, lambda at: cause.format(who=ids.categories[examinee[at]], item=names[entries.item[at]])
+            table.name,
+            rows,
+            is_bad,
+            lambda at: cause.format(who=ids.categories[examinee[at]], item=names[entries.item[at]]),
         )
 
     if "item" in table:

@@ -79,13 +79,23 @@ class Log:
     def to_frame(self, item_names: np.ndarray) -> pd.DataFrame:
         """The long table that users read and write."""
         row = self.responses.spread(np.arange(self.responses.n_examinees))
-        people = self.examinees.astype({name: "category" for name in ("examinee", "group") if name in self.examinees})
-        frame = people.iloc[row].reset_index(drop=True).assign(
-            position=self.responses.position,
-            item=pd.Categorical.from_codes(self.responses.item, item_names),
-            response=self.responses.response,
+        people = self.examinees.astype(
+            {name: "category" for name in ("examinee", "group") if name in self.examinees}
+        )
+        frame = (
+            people.iloc[row]
+            .reset_index(drop=True)
+            .assign(
+                position=self.responses.position,
+                item=pd.Categorical.from_codes(self.responses.item, item_names),
+                response=self.responses.response,
+            )
         )
         if self.theta_before is not None:
             frame["theta_before"] = self.theta_before
-        first = [name for name in ("examinee", "group", "position", "item", "response", "theta_before") if name in frame]
+        first = [
+            name
+            for name in ("examinee", "group", "position", "item", "response", "theta_before")
+            if name in frame
+        ]
         return frame[first + [name for name in frame if name not in first]]

@@ -1,6 +1,6 @@
 """Item response functions. Rasch, 2PL, 3PL and GPCM are one formula:
 
-    P(k) = (1 - c) softmax_k(D a (k θ - b_1 - ... - b_k)) + c [k = 1]
+P(k) = (1 - c) softmax_k(D a (k θ - b_1 - ... - b_k)) + c [k = 1]
 """
 
 import math

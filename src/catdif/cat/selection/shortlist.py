@@ -30,7 +30,9 @@ def clear(best: Shortlist) -> None:
 def offer(best: Shortlist, item: int, penalty: float) -> bool:
     """Put an item on the list if it belongs there, and say whether it did. Ties go by pool order."""
     place = last = len(best.item) - 1
-    while place >= 0 and (penalty < best.penalty[place] or (penalty == best.penalty[place] and item < best.item[place])):
+    while place >= 0 and (
+        penalty < best.penalty[place] or (penalty == best.penalty[place] and item < best.item[place])
+    ):
         if place < last:
             best.item[place + 1], best.penalty[place + 1] = best.item[place], best.penalty[place]
         place -= 1

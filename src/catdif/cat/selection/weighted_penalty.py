@@ -117,7 +117,9 @@ def rank(rule: WeightedPenalty, test: SoFar, theta: float, best: Shortlist) -> N
     weight = rule.information_weight / max(rule.overall.information[point, place] ** 2, 1e-300)
     best_cell = _content_penalties(rule, test)
     for turn in range(len(rule.content)):
-        cell = best_cell if turn == 0 else turn - (turn <= best_cell)  # the best first, to rule others out early
+        cell = (
+            best_cell if turn == 0 else turn - (turn <= best_cell)
+        )  # the best first, to rule others out early
         if rule.content[cell] - rule.information_weight > best.penalty[-1]:
             continue
         for place in range(rule.cell_start[cell], rule.cell_start[cell + 1]):

@@ -13,7 +13,9 @@ def fit_in_r(design: Design, n_random: int, timeout: float) -> Fits:
         rows = np.arange(design.start[item], design.start[item + 1])
         rows = rows[design.trials[rows] > 0] if n_random else rows
         levels = [design.trials[rows], design.interval[rows]] if n_random else [[0], [0]]
-        answer = r_session().call("fit_item", [design.terms[:, rows], design.successes[rows], *levels, [n_random]], timeout)
+        answer = r_session().call(
+            "fit_item", [design.terms[:, rows], design.successes[rows], *levels, [n_random]], timeout
+        )
         for name, values in answer.items():
             stored = getattr(fits, name)
             stored[item] = np.reshape(values, stored.shape[1:]) if stored.ndim > 1 else values[0]

@@ -24,7 +24,11 @@ class _Room(NamedTuple):
 @inner
 def _derivatives(design: Design, first: int, end: int, beta: np.ndarray, room: _Room) -> None:
     """The residuals, the gradient, and the information in place of `room.covariance`."""
-    residual, weight, successes = room.residual[: end - first], room.weight[: end - first], design.successes[first:end]
+    residual, weight, successes = (
+        room.residual[: end - first],
+        room.weight[: end - first],
+        design.successes[first:end],
+    )
     for row in range(len(weight)):
         weight[row] = 0.0
     for term in range(len(beta)):
@@ -74,14 +78,23 @@ def _newton(design: Design, first: int, end: int, beta: np.ndarray, room: _Room)
 
 
 @kernel
-def _fit_items(design: Design, room: _Room, beta: np.ndarray, sampling: np.ndarray, deviance: np.ndarray, code: np.ndarray) -> None:
+def _fit_items(
+    design: Design,
+    room: _Room,
+    beta: np.ndarray,
+    sampling: np.ndarray,
+    deviance: np.ndarray,
+    code: np.ndarray,
+) -> None:
     for item in range(len(code)):
         first, end = design.start[item], design.start[item + 1]
         code[item] = _newton(design, first, end, beta[item], room)
         deviance[item] = _deviance(room.residual[: end - first])
         for term in range(beta.shape[1]):
             for other in range(beta.shape[1]):
-                sampling[item, term, other] = room.covariance[term, other] if code[item] < _NO_CURVATURE else np.nan
+                sampling[item, term, other] = (
+                    room.covariance[term, other] if code[item] < _NO_CURVATURE else np.nan
+                )
 
 
 def fit_glm(design: Design) -> Fits:

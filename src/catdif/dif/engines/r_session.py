@@ -30,7 +30,10 @@ def r_is_available() -> bool:
     if rscript is None or importlib.util.find_spec("rpy2") is None:
         return False
     has_lme4 = "quit(status = system.file(package = 'lme4') == '')"
-    return subprocess.run([rscript, "--default-packages=base", "-e", has_lme4], capture_output=True).returncode == 0
+    return (
+        subprocess.run([rscript, "--default-packages=base", "-e", has_lme4], capture_output=True).returncode
+        == 0
+    )
 
 
 class RSession:
@@ -50,7 +53,12 @@ class RSession:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", _WORKER, str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
-                env={**os.environ, "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)},
+                env={
+                    **os.environ,
+                    "OPENBLAS_NUM_THREADS": "1",
+                    "OMP_NUM_THREADS": "1",
+                    "PYTHONPATH": os.pathsep.join(sys.path),
+                },
                 stdin=subprocess.DEVNULL,
                 stdout=said,
                 stderr=said,

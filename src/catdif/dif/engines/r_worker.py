@@ -18,7 +18,10 @@ def serve(connection: Connection) -> None:
         except EOFError:
             return
         # Everything crosses as doubles: rpy2 turns some integer types into strings.
-        vectors = [r.FloatSexpVector.from_memoryview(memoryview(np.array(values, float).ravel())) for values in arguments]
+        vectors = [
+            r.FloatSexpVector.from_memoryview(memoryview(np.array(values, float).ravel()))
+            for values in arguments
+        ]
         answer = r.globalenv[function](*vectors)
         connection.send({name: list(values) for name, values in zip(answer.names, answer, strict=True)})
 

@@ -30,7 +30,12 @@ def _mixtures() -> tuple[np.ndarray, np.ndarray]:
     weights, slabs = np.zeros((len(grid), len(_MEANS))), np.empty((len(grid), 2), np.int64)
     for row, (size, share, against) in enumerate(grid):
         slabs[row] = 2 + size, 2 + len(_SIZES) + size
-        weights[row, [0, 1, *slabs[row]]] = 1 - share - _OUTLIER_SHARE, _OUTLIER_SHARE, share * against, share * (1 - against)
+        weights[row, [0, 1, *slabs[row]]] = (
+            1 - share - _OUTLIER_SHARE,
+            _OUTLIER_SHARE,
+            share * against,
+            share * (1 - against),
+        )
     return weights, slabs
 
 
@@ -53,7 +58,9 @@ def _densities(residual: np.ndarray, variance: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _log_likelihoods(densities: np.ndarray, weights: np.ndarray, slabs: np.ndarray, product: np.ndarray, out: np.ndarray) -> None:
+def _log_likelihoods(
+    densities: np.ndarray, weights: np.ndarray, slabs: np.ndarray, product: np.ndarray, out: np.ndarray
+) -> None:
     """out[candidate, mixture]. Items are multiplied in runs, since a logarithm for each would dominate."""
     n_items = densities.shape[2]
     for candidate in range(len(out)):
@@ -61,7 +68,12 @@ def _log_likelihoods(densities: np.ndarray, weights: np.ndarray, slabs: np.ndarr
             against, favour = slabs[mixture]
             w, d = weights[mixture], densities[candidate]
             for item in range(n_items):
-                product[item] = w[0] * d[0, item] + w[1] * d[1, item] + w[against] * d[against, item] + w[favour] * d[favour, item]
+                product[item] = (
+                    w[0] * d[0, item]
+                    + w[1] * d[1, item]
+                    + w[against] * d[against, item]
+                    + w[favour] * d[favour, item]
+                )
             total = 0.0
             for first in range(0, n_items, 32):
                 run = 1.0
@@ -102,7 +114,9 @@ def locate_constant(shift: np.ndarray, variance: np.ndarray) -> Constant:
     )
 
 
-def true_shifts(residual: np.ndarray, variance: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def true_shifts(
+    residual: np.ndarray, variance: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each item's posterior mean and variance of DIF, given its shift less the constant."""
     share = weights[:, None] * _densities(residual, variance)
     share /= share.sum(axis=0)

@@ -23,8 +23,10 @@ _MAX_ITERATIONS = 60
 _TOLERANCE = 0.01  # on the shifts' root mean square change in standard errors, and on the log slope factor
 _LARGEST_STEP = 0.7
 _FREE = np.array([2.0, 0.5, 10.0, 0.5]) ** 2  # prior variances that leave a departure to the data
-_MEAN_SLOPE_DIF_SD = 0.1
-_TO_GROUP = np.array([np.eye(2, 4), np.eye(2, 4) + np.eye(2, 4, 2)])  # departures → a group's shift and log slope
+_MEAN_SLOPE_DIF_SD = 0.2
+_TO_GROUP = np.array(
+    [np.eye(2, 4), np.eye(2, 4) + np.eye(2, 4, 2)]
+)  # departures → a group's shift and log slope
 
 
 class Estimates(NamedTuple):
@@ -73,7 +75,9 @@ def _pool_echoes_data(found: list[Expectation]) -> bool:
 
 
 class _Model:
-    def __init__(self, items: Items, groups: list[Responses], anchors: np.ndarray | None, trusts_pool: bool) -> None:
+    def __init__(
+        self, items: Items, groups: list[Responses], anchors: np.ndarray | None, trusts_pool: bool
+    ) -> None:
         self.items, self.groups, self.anchors, self.trusts_pool = items, groups, anchors, trusts_pool
         self.abilities = [Ability.for_tests(responses) for responses in groups]
         self.departures = np.zeros((len(items.slope), 4))
@@ -87,13 +91,22 @@ class _Model:
         return self.items.changed(shift, np.exp(log_factor))
 
     def expect(self) -> list[Expectation]:
-        return [expectation(self.items_of(group), self.groups[group], self.abilities[group].quadrature) for group in (0, 1)]
+        return [
+            expectation(self.items_of(group), self.groups[group], self.abilities[group].quadrature)
+            for group in (0, 1)
+        ]
 
     def place_abilities(self) -> None:
         """Find each group's mean and SD with the pool as it is."""
         for _ in range(20):
             found = self.expect()
-            if max(ability.fit_normal(group.people) for ability, group in zip(self.abilities, found, strict=True)) < 0.03:
+            if (
+                max(
+                    ability.fit_normal(group.people)
+                    for ability, group in zip(self.abilities, found, strict=True)
+                )
+                < 0.03
+            ):
                 break
         if not self.trusts_pool or _pool_echoes_data(found):
             self.trusts_pool = False
@@ -108,7 +121,9 @@ class _Model:
         linear += np.einsum("iab,ib->ia", precision, self.departures)
         return _Evidence(linear, precision, self.prior_mean, self.prior_variance)
 
-    def _learn_prior(self, evidence: _Evidence, which: int, design: np.ndarray, prior_sd: list[float]) -> Estimates:
+    def _learn_prior(
+        self, evidence: _Evidence, which: int, design: np.ndarray, prior_sd: list[float]
+    ) -> Estimates:
         """Refit one departure's prior: a mean that is linear in `design`, and a spread."""
         value, variance = evidence.observed(which)
         line = Estimates(*weighted_line(value, variance + self.prior_variance[:, which], design, prior_sd))
@@ -141,13 +156,19 @@ class _Model:
     def _step(self, target: np.ndarray) -> None:
         """Go to the target, but less far each time that an item overshoots, as sparse ones do."""
         step = target - self.prior_mean - self.offset
-        overshot = np.einsum("ia,ia->i", step, self.last_step) < -0.5 * np.einsum("ia,ia->i", self.last_step, self.last_step)
+        overshot = np.einsum("ia,ia->i", step, self.last_step) < -0.5 * np.einsum(
+            "ia,ia->i", self.last_step, self.last_step
+        )
         self.pace[overshot] /= 2
-        self.last_step = step * self.pace / np.maximum(1, np.abs(step).max(axis=1, keepdims=True) / _LARGEST_STEP)
+        self.last_step = (
+            step * self.pace / np.maximum(1, np.abs(step).max(axis=1, keepdims=True) / _LARGEST_STEP)
+        )
         self.offset += self.last_step
         self.departures = self.prior_mean + self.offset
 
-    def _move_scales(self, constant: float, stretch: float, focal_constant: float, focal_stretch: float) -> None:
+    def _move_scales(
+        self, constant: float, stretch: float, focal_constant: float, focal_stretch: float
+    ) -> None:
         """Give the abilities what all items have in common. The likelihood is the same; EM would take ages."""
         location, stretch = self.items.location, float(np.clip(stretch, -0.3, 0.3))
         reference = location + self.departures[:, DRIFT]
@@ -163,7 +184,9 @@ class _Model:
             values[:, SLOPE_DIF] += np.log1p(focal_stretch)
 
 
-def fit_departures(items: Items, groups: list[Responses], anchors: np.ndarray | None, trusts_pool: bool) -> Fit:
+def fit_departures(
+    items: Items, groups: list[Responses], anchors: np.ndarray | None, trusts_pool: bool
+) -> Fit:
     """`groups` holds the reference and the focal responses to `items`, all of which someone took."""
     model = _Model(items, groups, anchors, trusts_pool)
     model.place_abilities()
@@ -172,11 +195,25 @@ def fit_departures(items: Items, groups: list[Responses], anchors: np.ndarray | 
         earlier_factor = model.facts.get("log_slope_factor", 0.0)
         line, slope = model.iterate()
         z = line.estimate / np.sqrt(line.variance)
-        change, earlier = np.sqrt(np.average((z - earlier) ** 2 / np.maximum(1, z**2 / 9), weights=1 / line.variance)), z
+        change, earlier = (
+            np.sqrt(np.average((z - earlier) ** 2 / np.maximum(1, z**2 / 9), weights=1 / line.variance)),
+            z,
+        )
         if max(change, abs(model.facts["log_slope_factor"] - earlier_factor)) < _TOLERANCE:
             break
-    facts = model.facts | {"rival": line.rival, "iterations": iteration, "last_change": change, "trusts_pool": model.trusts_pool}
+    facts = model.facts | {
+        "rival": line.rival,
+        "iterations": iteration,
+        "last_change": change,
+        "trusts_pool": model.trusts_pool,
+    }
     for name, ability in zip(("reference", "focal"), model.abilities, strict=True):
         facts[f"{name}_mean"], facts[f"{name}_sd"] = moments(*ability.quadrature)
     shift = Estimates(line.estimate, line.variance)
-    return Fit(shift, slope, (model.items_of(0), model.items_of(1)), model.abilities, {name: float(value) for name, value in facts.items()})
+    return Fit(
+        shift,
+        slope,
+        (model.items_of(0), model.items_of(1)),
+        model.abilities,
+        {name: float(value) for name, value in facts.items()},
+    )

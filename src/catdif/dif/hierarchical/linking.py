@@ -20,7 +20,11 @@ class Line(NamedTuple):
 
 
 def fit_line(
-    shift: np.ndarray, variance: np.ndarray, difficulty: np.ndarray, prior: tuple[float, float], anchors: np.ndarray | None
+    shift: np.ndarray,
+    variance: np.ndarray,
+    difficulty: np.ndarray,
+    prior: tuple[float, float],
+    anchors: np.ndarray | None,
 ) -> Line:
     """`prior` is the stretch's mean and variance as the slopes alone suggest. Known anchors replace the mixture."""
     useful = variance <= max(_USELESS_SE**2, np.median(variance[variance < 100 * variance.min()]))
@@ -48,4 +52,6 @@ def fit_line(
     inflation = 1 / (1 - (weight * own_line).clip(0, 0.8))
     estimate = shift - mean - stretch * distance + own_line * inflation * pull
     line_variance = (mean_variance + distance**2 / precision) * inflation
-    return Line(mode - stretch * centre, stretch, 1 / precision, dif, estimate, variance + line_variance, rival)
+    return Line(
+        mode - stretch * centre, stretch, 1 / precision, dif, estimate, variance + line_variance, rival
+    )

@@ -37,12 +37,16 @@ def fit_spread(residual: np.ndarray, variance: np.ndarray) -> Spread:
     posterior = np.exp(log_posterior - log_posterior.max())
     posterior /= posterior.sum()
     # The one normal prior that would shrink an item as much as the mixture does.
-    kept = (inliers * (usual / (usual + variance)) + outliers * (unusual / (unusual + variance))) / (inliers + outliers)
+    kept = (inliers * (usual / (usual + variance)) + outliers * (unusual / (unusual + variance))) / (
+        inliers + outliers
+    )
     trust = np.tensordot(posterior, kept, 2)
     return Spread(float(posterior.sum(axis=0) @ _SDS), variance * trust / (1 - trust) + _LEAST_VARIANCE)
 
 
-def weighted_line(values: np.ndarray, variance: np.ndarray, design: np.ndarray, prior_sd: list[float]) -> tuple[np.ndarray, np.ndarray]:
+def weighted_line(
+    values: np.ndarray, variance: np.ndarray, design: np.ndarray, prior_sd: list[float]
+) -> tuple[np.ndarray, np.ndarray]:
     """Coefficients of design [term, item] under N(0, prior_sd²) priors, and their variances."""
     covariance = np.linalg.inv((design / variance) @ design.T + np.diag(np.power(prior_sd, -2.0)))
     return covariance @ (design @ (values / variance)), np.diag(covariance)

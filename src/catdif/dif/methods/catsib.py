@@ -51,7 +51,9 @@ def _fill_bins(entries: ByItem, item: int, place: np.ndarray, is_focal: np.ndarr
 
 
 @kernel
-def _bin_items(entries: ByItem, is_tested: np.ndarray, place: np.ndarray, is_focal: np.ndarray, out: np.ndarray) -> None:
+def _bin_items(
+    entries: ByItem, is_tested: np.ndarray, place: np.ndarray, is_focal: np.ndarray, out: np.ndarray
+) -> None:
     for item in range(len(out)):
         for n_bins in range(_MOST_BINS, _FEWEST_BINS - 1, -1):
             out[item, n_bins:, :, 0] = 0.0
@@ -74,4 +76,6 @@ def test(data: DifData) -> Result:
     variance = ((squares - n * mean**2) / (n - 1) / n).sum(axis=0)
     status[(status == OK) & (retained[:, 0] == 0)] = "groups do not overlap"
     n_used = np.where(retained > 0, retained, data.n)
-    return z_test(status, n_used, per_item(weight * (mean[1] - mean[0])), np.sqrt(per_item(weight**2 * variance)))
+    return z_test(
+        status, n_used, per_item(weight * (mean[1] - mean[0])), np.sqrt(per_item(weight**2 * variance))
+    )

@@ -25,7 +25,9 @@ def _tables(data: DifData, item: int) -> np.ndarray:
 def _ets_class(delta: np.ndarray, se: np.ndarray, p: np.ndarray) -> np.ndarray:
     """C: at least 1.5 and significantly above 1. A: below 1, or not significant. B: the rest."""
     size = np.abs(delta)
-    return np.select([(size < 1) | (p >= 0.05), (size >= 1.5) & (size - 1 > ndtri(0.95) * se)], ["A", "C"], "B")
+    return np.select(
+        [(size < 1) | (p >= 0.05), (size >= 1.5) & (size - 1 > ndtri(0.95) * se)], ["A", "C"], "B"
+    )
 
 
 def test(data: DifData) -> Result:
@@ -39,10 +41,10 @@ def test(data: DifData) -> Result:
                 continue
             table = StratifiedTable(counts)
             estimate[item], se[item] = table.logodds_pooled, table.logodds_pooled_se
-            # As in R, the continuity correction applies only if the departure is at least its size, 0.5.
-            expected = counts[0].sum(axis=0) * counts[:, 0].sum(axis=0) / counts.sum(axis=(0, 1))
-            chi2[item] = table.test_null_odds(correction=abs((counts[0, 0] - expected).sum()) >= 0.5).statistic
+            chi2[item] = table.test_null_odds(correction=True).statistic
     status[(status == OK) & ~np.isfinite(estimate)] = "separated"
     p = chdtrc(1, chi2)
     classes = np.where(status == OK, _ets_class(_DELTA * estimate, _DELTA * se, p), "").astype(object)
-    return Result(status, data.n, estimate, se, chi2, p, {"ets_delta": _DELTA * estimate, "ets_class": classes})
+    return Result(
+        status, data.n, estimate, se, chi2, p, {"ets_delta": _DELTA * estimate, "ets_class": classes}
+    )

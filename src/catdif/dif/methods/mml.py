@@ -17,7 +17,13 @@ _UNSETTLED = 0.25  # standard errors that an estimate still moved in the last it
 
 class PoolFit(NamedTuple):
     taken: np.ndarray  # a mask of the items that the fit covers
+    groups: list[Responses]  # with those items numbered from 0
     fit: Fit
+
+
+def can_fit(data: DifData) -> bool:
+    """It takes a few items to say what most items do."""
+    return bool(np.count_nonzero(data.status() == OK) >= _FEWEST_ITEMS)
 
 
 def fit_pool(data: DifData) -> PoolFit:
@@ -31,7 +37,7 @@ def fit_pool(data: DifData) -> PoolFit:
         renumbered = Responses(start, (np.cumsum(taken, dtype=np.int32) - 1)[item], response)
         groups = [renumbered.of_examinees(members) for members in (~data.is_focal, data.is_focal)]
         fit = fit_departures(data.pool.items.take(taken), groups, anchors, not data.pool.fitted_to_responses)
-        data.shared["mml"] = PoolFit(taken, fit)
+        data.shared["mml"] = PoolFit(taken, groups, fit)
     return data.shared["mml"]
 
 
@@ -43,15 +49,17 @@ def _notes(facts: dict[str, float]) -> list[str]:
             "The tests allow for that and so flag less. Name items known to be free of DIF as anchors."
         )
     if facts["last_change"] > _UNSETTLED:
-        notes.append("The marginal likelihood fit had not settled when it stopped. Treat its results as rough.")
+        notes.append(
+            "The marginal likelihood fit had not settled when it stopped. Treat its results as rough."
+        )
     return notes
 
 
 def _test(data: DifData, which: str, sign: int) -> Result:
     status, (estimate, se) = data.status(), np.full((2, len(data.pool)), np.nan)
-    if np.count_nonzero(status == OK) < _FEWEST_ITEMS:
+    if not can_fit(data):
         return z_test(np.where(status == OK, "too few items to compare", status), data.n, estimate, se)
-    taken, fit = fit_pool(data)
+    taken, _, fit = fit_pool(data)
     found: Estimates = getattr(fit, which)
     estimate[taken], se[taken] = sign * found.value, np.sqrt(found.variance)
     if data.anchors is not None and which == "shift":

@@ -1,0 +1,23 @@
+from catdif.errors import InputError
+from catdif.io.parquet import read_parquet
+from catdif.report.parts import Table, publish, save_part
+from catdif.report.study_findings import audit_findings
+from catdif.study.audit import agreement
+from catdif.study.job import running
+
+with running(globals()) as job:
+    refits = read_parquet(job.input["refits"])
+    table = agreement(refits, job.params.alpha)
+    if (table["verdict"] == "failed").any():
+        raise InputError(
+            f"The native engine failed its audit. The fits are in {job.input['refits']}.\n{table.to_string(index=False)}"
+        )
+    findings = audit_findings(table, len(refits.drop_duplicates(["condition", "item"])))
+    part = publish(
+        job.output["part"].parents[1],
+        "Engine audit",
+        "Items of this run's logs.",
+        findings,
+        [Table("audit", table)],
+    )
+    save_part(part, job.output["part"])

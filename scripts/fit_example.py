@@ -1,0 +1,23 @@
+import pandas as pd
+
+from catdif.dif.data import DifData
+from catdif.dif.settings import Fitting
+from catdif.io.parquet import write_parquet
+from catdif.study.binning import focal_mask
+from catdif.study.example import choose_items, cleaning_steps, item_table, model_table
+from catdif.study.job import running
+from catdif.study.simulating import Simulator, numbered
+
+with running(globals()) as job:
+    simulator, engine = Simulator(job.params.settings), job.wildcards.engine
+    log = numbered(simulator.run(job.params.seed, replication=1).log)
+    data = DifData(log, simulator.pool, focal_mask(log), fitting=Fitting(engine))
+    items = item_table(data)
+    shown = choose_items(items, job.params.named)
+    fits = [model_table(data, shown.model_item, ["s1", "s2", "s3"], engine)]
+    if job.params.has_r:
+        fits.append(model_table(data, shown.model_item, [f"m{number}" for number in range(1, 9)], "lme4"))
+    write_parquet(log.to_frame(simulator.pool.names), job.output["responses"])
+    write_parquet(items, job.output["items_used"], shown._asdict())
+    write_parquet(cleaning_steps(data, items), job.output["steps"])
+    write_parquet(pd.concat(fits), job.output["fits"])

@@ -1,0 +1,23 @@
+import pandas as pd
+
+from catdif.dif.settings import Fitting
+from catdif.io.parquet import read_parquet, write_parquet
+from catdif.io.pools import pool_of
+from catdif.study.fitting import Prepared
+from catdif.study.job import running
+from catdif.study.refitting import refit_sample
+from catdif.study.scenario import stream_key
+from catdif.study.stamps import Stamp
+
+with running(globals()) as job:
+    refits = []
+    for index, (condition, settings) in enumerate(job.params.conditions.items()):
+        files = {name: paths[index] for name, paths in job.input.items()}
+        Stamp(*job.params.stamps[index]).check(files["fits"])
+        native = read_parquet(files.pop("fits")).query("replication == 1")
+        data = Prepared(**files).load(0, pool_of(settings), settings, Fitting("lme4", job.params.fit_timeout))
+        key = job.params.seed, stream_key(settings)
+        refits.append(
+            refit_sample(data, native, job.params.methods, job.params.size, key).assign(condition=condition)
+        )
+    write_parquet(pd.concat(refits), job.output["refits"])

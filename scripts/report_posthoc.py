@@ -1,0 +1,10 @@
+from catdif.report.parts import save_part
+from catdif.report.posthoc_report import publish_posthoc
+from catdif.report.style import use_style
+from catdif.study.job import running
+from catdif.study.posthoc_store import read_posthoc
+
+with running(globals()) as job:
+    use_style(job.params.style)
+    study = read_posthoc(job.input["items_used"], job.input["examinees"])
+    save_part(publish_posthoc(study, job.output["page"].parent), job.output["part"])

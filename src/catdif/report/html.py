@@ -1,0 +1,30 @@
+"""Renders the self-contained HTML pages. Everything put into them is escaped."""
+
+from importlib.metadata import version
+from typing import Any
+
+import jinja2
+
+_ENVIRONMENT = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(template: str, **values: Any) -> str:
+    return _ENVIRONMENT.get_template(template).render(version=version("catdif"), **values)
+
+
+def parts_page(title: str, parts: list[dict[str, Any]], provenance: dict[str, str], notes: list[str]) -> str:
+    """Findings first, then each part's tables and figures. Parts with one heading become one."""
+    sections: dict[str, dict[str, Any]] = {}
+    for part in parts:
+        section = sections.setdefault(part["heading"], {**part, "findings": [], "tables": [], "figures": []})
+        for kind in ("findings", "tables", "figures"):
+            section[kind] += part[kind]
+    return render(
+        "parts.html", title=title, sections=list(sections.values()), provenance=provenance, notes=notes
+    )

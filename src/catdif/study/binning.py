@@ -1,0 +1,47 @@
+"""The clean-and-bin stage: each item's fate, and its counts by interval, group and response."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from catdif.cat.simulation import FOCAL
+from catdif.dif.cleaning import Cleaned, clean
+from catdif.dif.settings import Cleaning
+from catdif.io.parquet import read_row_group, row_groups
+from catdif.irt.log import Log
+from catdif.irt.pool import Pool
+from catdif.study.stamps import Stamp
+from catdif.study.store import read_log
+
+_AXES = ("item", "interval", "focal", "response")
+
+
+def focal_mask(log: Log) -> np.ndarray:
+    return np.array(log.examinees["group"] == FOCAL)
+
+
+def clean_batch(
+    pool: Pool, cleaning: Cleaning, stamp: Stamp, responses: Path, examinees: Path, fates: Path, cells: Path
+) -> None:
+    names = pa.array(pool.names)
+    with row_groups(fates, stamp._asdict()) as fate_file, row_groups(cells, stamp._asdict()) as cell_file:
+        for index, replication in enumerate(stamp.replications):
+            log = read_log(responses, examinees, index)
+            assert log.theta_before is not None
+            fate, counts = clean(
+                log.responses, focal_mask(log), log.theta_before, pool.items.top_score, cleaning
+            )
+            fate_file.add(
+                pa.table({"replication": np.full(len(pool), replication), "item": names, "fate": fate})
+            )
+            filled = np.flatnonzero(counts)
+            place = (axis.astype(np.int32) for axis in np.unravel_index(filled, counts.shape))
+            cell_file.add(pa.table({**dict(zip(_AXES, place, strict=True)), "count": counts.ravel()[filled]}))
+
+
+def read_cleaned(fates: Path, cells: Path, index: int, cleaning: Cleaning) -> Cleaned:
+    fate, filled = read_row_group(fates, index)["fate"].to_numpy(), read_row_group(cells, index)
+    counts = np.zeros((len(fate), cleaning.intervals, 2, 2), np.int32)
+    counts[tuple(filled[axis].to_numpy() for axis in _AXES)] = filled["count"].to_numpy()
+    return Cleaned(fate, counts)

@@ -1,0 +1,66 @@
+"""The fit stage: every method on every replication, with a row for each item that was administered."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from catdif.dif.data import DifData
+from catdif.dif.registry import run_method
+from catdif.dif.settings import Cleaning, Fitting
+from catdif.io.parquet import read_stamp, write_parquet
+from catdif.io.pools import pool_of
+from catdif.irt.pool import Pool
+from catdif.study.binning import focal_mask, read_cleaned
+from catdif.study.scenario import Settings, pick
+from catdif.study.stamps import Stamp
+from catdif.study.store import read_log
+
+
+class Prepared(NamedTuple):
+    """A batch's files from the two earlier stages."""
+
+    responses: Path
+    examinees: Path
+    fates: Path
+    cells: Path
+
+    def load(self, index: int, pool: Pool, settings: Settings, fitting: Fitting) -> DifData:
+        log, cleaning = read_log(self.responses, self.examinees, index), pick(Cleaning, settings)
+        data = DifData(log, pool, focal_mask(log), cleaning, fitting, settings["estimator"])
+        data.cleaned = read_cleaned(self.fates, self.cells, index, cleaning)
+        return data
+
+
+def _method_table(method: str, parts: list[dict[str, np.ndarray]], names: np.ndarray) -> pd.DataFrame:
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    columns["item"] = names[columns["item"]]
+    table = pd.DataFrame({"method": method, **columns})
+    return table.astype({name: "boolean" for name, values in columns.items() if values.dtype == bool})
+
+
+def fit_batch(
+    files: Prepared, settings: Settings, fitting: Fitting, methods: list[str], stamp: Stamp, out: Path
+) -> None:
+    pool = pool_of(settings)
+    parts: dict[str, list[dict[str, np.ndarray]]] = {method: [] for method in methods}
+    for index, replication in enumerate(stamp.replications):
+        data = files.load(index, pool, settings, fitting)
+        given = np.flatnonzero(data.cleaned.fate != "not administered")
+        for method in methods:
+            result = run_method(method, data)
+            parts[method].append(
+                {
+                    "replication": np.full(len(given), replication),
+                    "item": given,
+                    **{name: values[given] for name, values in result.columns().items()},
+                    "note": np.full(len(given), " ".join(result.notes), object),
+                }
+            )
+    tables = [_method_table(method, parts.pop(method), pool.names) for method in methods]
+    write_parquet(
+        pd.concat(tables, ignore_index=True),
+        out,
+        stamp._asdict() | {"log": read_stamp(files.responses)["digest"]},
+    )

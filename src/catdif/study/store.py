@@ -1,0 +1,70 @@
+"""How a batch of simulated logs is stored: three Parquet files, each with a row group a replication."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from catdif.io.parquet import read_row_group, row_groups
+from catdif.irt.log import Log, Responses
+from catdif.study.stamps import Stamp
+
+if TYPE_CHECKING:
+    from catdif.cat.blueprint import Constraints
+    from catdif.cat.simulation import Simulation
+
+
+def write_simulations(
+    runs: Iterable["Simulation"],
+    item_names: np.ndarray,
+    blueprint: "Constraints",
+    stamp: Stamp,
+    responses: Path,
+    examinees: Path,
+    items: Path,
+) -> None:
+    """A response's examinee and position follow from the examinees' lengths; its item is a row of the items file."""
+    bounds = dict(zip(blueprint.names, zip(blueprint.lower, blueprint.upper, strict=True), strict=True))
+    fixed = {
+        "item": pa.array(item_names),
+        **{name: pa.array(has) for name, has in zip(bounds, blueprint.has.T, strict=True)},
+    }
+    with (
+        row_groups(responses, stamp._asdict()) as response_file,
+        row_groups(examinees, stamp._asdict()) as examinee_file,
+        row_groups(items, stamp._asdict() | {"bounds": bounds}) as item_file,
+    ):
+        for replication, (log, biased) in zip(stamp.replications, runs, strict=True):
+            _, item, response = log.responses
+            response_file.add(
+                pa.table({"item": item, "response": response, "theta_before": log.theta_before})
+            )
+            people = {name: pa.array(column) for name, column in log.examinees.items()}
+            number = np.full(len(log.examinees), replication)
+            examinee_file.add(pa.table({"replication": number, "length": log.responses.lengths, **people}))
+            uses = np.bincount(item, minlength=len(biased))
+            item_file.add(
+                pa.table(
+                    {
+                        "replication": np.full(len(biased), replication),
+                        **fixed,
+                        "biased": biased,
+                        "uses": uses,
+                    }
+                )
+            )
+
+
+def read_log(responses: Path, examinees: Path, index: int) -> Log:
+    """The log of the batch's replication number `index`, counted from 0."""
+    rows, people = read_row_group(responses, index), read_row_group(examinees, index)
+    columns = {
+        name: people[name].to_pandas()
+        for name in people.column_names
+        if name not in ("replication", "length")
+    }
+    given = Responses.of(people["length"].to_numpy(), rows["item"].to_numpy(), rows["response"].to_numpy())
+    return Log(given, pd.DataFrame(columns, copy=False), rows["theta_before"].to_numpy())

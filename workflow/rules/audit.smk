@@ -1,0 +1,53 @@
+AUDITED = [method for method in CONFIG["methods"] if method in plan.AUDITED_METHODS]
+
+
+rule refit_sample:
+    """One job for all conditions, since R takes longer to start than to refit one sample."""
+    input:
+        responses=first_batches(rules.simulate.output.responses),
+        examinees=first_batches(rules.simulate.output.examinees),
+        fates=first_batches(rules.clean.output.fates),
+        cells=first_batches(rules.clean.output.cells),
+        fits=first_batches(rules.fit.output.fits),
+    output:
+        refits=f"{OUT}/native/audit/refits.parquet",
+    log:
+        f"{OUT}/logs/refit_sample.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=per_attempt(2000),
+        runtime=per_attempt(5 + len(STUDY.conditions) * CONFIG["audit_items"] // 300),
+    params:
+        conditions=STUDY.conditions,
+        stamps=[(stages["fit"], STUDY.batches[0]) for stages in STAGES.values()],
+        methods=AUDITED,
+        size=CONFIG["audit_items"],
+        seed=CONFIG["seed"],
+        fit_timeout=CONFIG["fit_timeout"],
+        code=plan.code_of("refit_sample"),
+    message:
+        "Refitting a sample of each condition's items in lme4"
+    script:
+        "../../scripts/refit_sample.py"
+
+
+rule audit:
+    """Fails if the engines disagree. Its log then holds the table."""
+    input:
+        refits=rules.refit_sample.output.refits,
+    output:
+        published(f"{OUT}/native", "tables", ["audit"], "Audit"),
+        part=f"{OUT}/native/parts/audit.json",
+    log:
+        f"{OUT}/logs/audit.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        alpha=CONFIG["alpha"],
+        code=plan.report_code("audit"),
+    message:
+        "Auditing the native engine"
+    script:
+        "../../scripts/audit.py"

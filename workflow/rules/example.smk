@@ -1,0 +1,56 @@
+EXAMPLE = plan.example_settings(STUDY)
+EXAMPLE_TABLES = ["example_overview", "example_cleaning", "example_items", "table1", "table1_published"]
+EXAMPLE_TABLES += ["table2", "table2_published"] if HAS_R else []
+
+
+rule fit_example:
+    input:
+        unpack(engine_is_ready),
+    output:
+        responses=f"{OUT}/{{engine}}/example/log.parquet",
+        items_used=f"{OUT}/{{engine}}/example/items.parquet",
+        steps=f"{OUT}/{{engine}}/example/cleaning.parquet",
+        fits=f"{OUT}/{{engine}}/example/fits.parquet",
+    log:
+        f"{OUT}/logs/fit_example-{{engine}}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=per_attempt(1500),
+        runtime=per_attempt(10),
+    params:
+        settings=EXAMPLE,
+        pool_contents=plan.inputs_of(EXAMPLE),
+        seed=CONFIG["seed"],
+        named=CONFIG.get("example", {}),
+        has_r=HAS_R,
+        code=plan.code_of("fit_example"),
+    message:
+        "Simulating and fitting the numeric example ({wildcards.engine})"
+    script:
+        "../../scripts/fit_example.py"
+
+
+rule report_example:
+    input:
+        **rules.fit_example.output,
+    output:
+        published(f"{OUT}/{{engine}}", "tables", EXAMPLE_TABLES, "Numeric example"),
+        published(f"{OUT}/{{engine}}", "figures", [f"figure{n}" for n in range(1, 6)], "Numeric example"),
+        part=f"{OUT}/{{engine}}/parts/example.json",
+        page=f"{OUT}/{{engine}}/example.html",
+    log:
+        f"{OUT}/logs/report_example-{{engine}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=EXAMPLE,
+        seed=CONFIG["seed"],
+        notes=WITHOUT_R,
+        style=CONFIG["figure_style"],
+        code=plan.report_code("report_example"),
+    message:
+        "Drawing the numeric example ({wildcards.engine})"
+    script:
+        "../../scripts/report_example.py"

@@ -1,0 +1,68 @@
+STUDY_TABLES = [f"table{number}{kind}" for number in range(3, 7) for kind in ("", "_comparison")]
+STUDY_TABLES += ["unconditional", "convergence", "counting_rules", "cleaning", "administration", "content"]
+STUDY_FIGURES = ["figure6", "error_rates", "method_map", "fit_quality", "exposure", "content_shares"]
+SUMMARIES = expand(rules.summarize.output.summary, condition=STUDY.conditions, allow_missing=True)
+
+
+rule tables:
+    input:
+        summaries=SUMMARIES,
+    output:
+        published(f"{OUT}/{{engine}}", "tables", STUDY_TABLES, "Monte Carlo study"),
+        part=f"{OUT}/{{engine}}/parts/tables.json",
+    log:
+        f"{OUT}/logs/tables-{{engine}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        design=DESIGN,
+        code=plan.report_code("make_tables"),
+    message:
+        "Making the tables ({wildcards.engine})"
+    script:
+        "../../scripts/make_tables.py"
+
+
+rule figures:
+    input:
+        summaries=SUMMARIES,
+    output:
+        published(f"{OUT}/{{engine}}", "figures", STUDY_FIGURES, "Monte Carlo study"),
+        part=f"{OUT}/{{engine}}/parts/figures.json",
+    log:
+        f"{OUT}/logs/figures-{{engine}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        design=DESIGN,
+        style=CONFIG["figure_style"],
+        code=plan.report_code("make_figures"),
+    message:
+        "Drawing the figures ({wildcards.engine})"
+    script:
+        "../../scripts/make_figures.py"
+
+
+rule page:
+    input:
+        parts=report_parts,
+    output:
+        page=report(f"{OUT}/{{engine}}/report.html", caption="../report/report.rst", category="Report"),
+    log:
+        f"{OUT}/logs/page-{{engine}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        config=dict(config),
+        study={key: CONFIG[key] for key in ("name", "seed", "replications")},
+        conditions=STUDY.conditions,
+        has_r=HAS_R,
+        notes=WITHOUT_R,
+        code=plan.report_code("make_page"),
+    message:
+        "Writing the report ({wildcards.engine})"
+    script:
+        "../../scripts/make_page.py"
