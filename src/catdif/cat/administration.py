@@ -13,7 +13,7 @@ from catdif.cat.exposure import check_achieved, check_capacity, group_size, most
 from catdif.cat.selection import RULES
 from catdif.cat.selection.shortlist import Shortlist, SoFar, clear
 from catdif.cat.settings import Rules
-from catdif.compiled import inlined, inner, kernel
+from catdif.compiled import inlined, kernel
 from catdif.irt.log import Log, Responses
 from catdif.irt.models import Items
 from catdif.irt.pool import Pool
@@ -77,7 +77,7 @@ def _is_precise(limits: _Limits, items: Items, track: Tracker, pattern: Pattern,
     return information_se(items, pattern, theta) <= limits.stop_se
 
 
-@inner
+@inlined
 def _one_test(
     examinee: int,
     rule: Any,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif.compiled import inlined, inner, kernel
+from catdif.compiled import inlined, kernel
 from catdif.irt.log import Responses
 from catdif.irt.models import Items, curves
 from catdif.irt.scoring import BOUND, mean_and_sd, normal_quadrature
@@ -42,13 +42,28 @@ def restart(track: Tracker) -> None:
         track.posterior[node] = track.prior[node]
 
 
-@inner
-def _interpolated_mle(track: Tracker) -> float:
+@inlined
+def _likeliest_node(track: Tracker, theta: float) -> int:
+    """Climb from the last estimate. Whether any node is higher still is a sum, which vectorises; a search does not."""
+    posterior, prior, last = track.posterior, track.prior, len(track.nodes) - 1
+    best = int((theta + BOUND) / (2 * BOUND) * last + 0.5)
+    while best < last and posterior[best + 1] * prior[best] > posterior[best] * prior[best + 1]:
+        best += 1
+    while best > 0 and posterior[best - 1] * prior[best] > posterior[best] * prior[best - 1]:
+        best -= 1
+    highest, n_higher = posterior[best] / prior[best] * (1 + 1e-12), 0
+    for node in range(len(prior)):
+        n_higher += posterior[node] > highest * prior[node]
+    for node in range(len(prior) if n_higher else 0):
+        if posterior[node] > highest * prior[node]:
+            best, highest = node, posterior[node] / prior[node]
+    return best
+
+
+@inlined
+def _interpolated_mle(track: Tracker, theta: float) -> float:
     """The peak of the quartic through the log-likelihood at the five nodes around the best one."""
-    best, highest = 0, 0.0
-    for node in range(len(track.nodes)):
-        if track.posterior[node] > highest * track.prior[node]:
-            best, highest = node, track.posterior[node] / track.prior[node]
+    best = _likeliest_node(track, theta)
     centre = min(max(best, 2), len(track.nodes) - 3)
     near, prior = track.posterior[centre - 2 : centre + 3], track.prior[centre - 2 : centre + 3]
     scale = prior[2] / near[2]
@@ -67,7 +82,7 @@ def _interpolated_mle(track: Tracker) -> float:
     return track.nodes[centre] + offset * (track.nodes[1] - track.nodes[0])
 
 
-@inner
+@inlined
 def update(track: Tracker, item: int, response: int, theta: float) -> float:
     """Take in one response; return the estimate that follows `theta`."""
     likelihood, total = track.probability[item, response], 0.0
@@ -81,7 +96,7 @@ def update(track: Tracker, item: int, response: int, theta: float) -> float:
     track.points[0] += response
     track.points[1] += track.top_score[item] - response
     if track.points[0] > 0 and track.points[1] > 0:
-        theta = _interpolated_mle(track)
+        theta = _interpolated_mle(track, theta)
     else:
         theta += STEP if track.points[0] > 0 else -STEP
     return min(max(theta, -BOUND), BOUND)

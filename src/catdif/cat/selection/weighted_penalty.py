@@ -13,7 +13,7 @@ from catdif.cat.selection import max_information
 from catdif.cat.selection.max_information import ByInformation, grid_point
 from catdif.cat.selection.shortlist import Shortlist, SoFar, offer
 from catdif.cat.settings import Rules
-from catdif.compiled import inlined, inner
+from catdif.compiled import inlined
 from catdif.irt.pool import Pool
 
 _TIE = 1e-9
@@ -57,12 +57,12 @@ def prepare(pool: Pool, rules: Rules) -> WeightedPenalty:
         by_cell=ByInformation(*(np.take_along_axis(values, order, axis=1) for values in overall)),
         cell_start=np.concatenate([[0], np.cumsum(np.bincount(cell_of))]),
         cell_of=cell_of,
-        cell_has=np.ascontiguousarray(cell_has),
+        cell_has=np.ascontiguousarray(cell_has, np.uint32),
         penalty=np.pad(penalty, ((0, 0), (0, 1), (0, 0))),
-        most_items=np.append(np.floor(upper * rules.length + _TIE), rules.length).astype(np.int64),
+        most_items=np.append(np.floor(upper * rules.length + _TIE), rules.length).astype(np.uint32),
         content_weight=float(rules.content_weight),
         information_weight=float(rules.information_weight),
-        count=np.zeros(padding + 1, np.int64),
+        count=np.zeros(padding + 1, np.uint32),
         content=np.zeros(len(cells)),
         overfull=np.zeros(len(cells), bool),
     )
@@ -88,19 +88,35 @@ def _has_eligible(rule: WeightedPenalty, test: SoFar, cell: int) -> bool:
 
 
 @inlined
+def _extreme_cells(rule: WeightedPenalty, test: SoFar) -> tuple[int, int]:
+    """The cells with the lowest and highest penalty. One that turns out to have no eligible item becomes NaN."""
+    while True:
+        lowest, highest, best, worst = np.inf, -np.inf, 0, 0
+        for cell in range(len(rule.content)):
+            total = rule.content[cell]
+            best, lowest = (cell, total) if total < lowest else (best, lowest)
+            worst, highest = (cell, total) if total > highest else (worst, highest)
+        if not _has_eligible(rule, test, best):
+            rule.content[best] = np.nan
+        elif not _has_eligible(rule, test, worst):
+            rule.content[worst] = np.nan
+        else:
+            return best, worst
+
+
+@inlined
 def _content_penalties(rule: WeightedPenalty, test: SoFar) -> int:
     """Set each cell's weighted penalty, rescaled over the cells with an eligible item; return the best cell."""
-    lowest, highest, best_cell = np.inf, -np.inf, 0
+    penalty = rule.penalty[len(test.given)]
     for cell in range(len(rule.content)):
         total, overfull = 0.0, False
         for slot in range(rule.cell_has.shape[1]):
             constraint = rule.cell_has[cell, slot]
-            total += rule.penalty[len(test.given), constraint, rule.count[constraint]]
+            total += penalty[constraint, rule.count[constraint]]
             overfull |= rule.count[constraint] >= rule.most_items[constraint]
         rule.content[cell], rule.overfull[cell] = total, overfull
-        if (total < lowest or total > highest) and _has_eligible(rule, test, cell):
-            best_cell = cell if total < lowest else best_cell
-            lowest, highest = min(lowest, total), max(highest, total)
+    best_cell, worst_cell = _extreme_cells(rule, test)
+    lowest, highest = rule.content[best_cell], rule.content[worst_cell]
     scale = rule.content_weight / (highest - lowest) if highest - lowest > _TIE else 0.0
     behind_all = 2 * (rule.content_weight + rule.information_weight)
     for cell in range(len(rule.content)):
@@ -108,7 +124,7 @@ def _content_penalties(rule: WeightedPenalty, test: SoFar) -> int:
     return best_cell
 
 
-@inner
+@inlined
 def rank(rule: WeightedPenalty, test: SoFar, theta: float, best: Shortlist) -> None:
     _count_latest(rule, test)
     point, place = grid_point(theta), 0
@@ -120,7 +136,7 @@ def rank(rule: WeightedPenalty, test: SoFar, theta: float, best: Shortlist) -> N
         cell = (
             best_cell if turn == 0 else turn - (turn <= best_cell)
         )  # the best first, to rule others out early
-        if rule.content[cell] - rule.information_weight > best.penalty[-1]:
+        if not rule.content[cell] - rule.information_weight <= best.penalty[-1]:
             continue
         for place in range(rule.cell_start[cell], rule.cell_start[cell + 1]):
             item = rule.by_cell.item[point, place]
