@@ -6,6 +6,8 @@ import shlex
 import sys
 from pathlib import Path
 
+from snakemake.io import IOFile
+
 from catdif.dif.engines.r_session import HOW_TO_GET_R, r_is_available
 from catdif.errors import InputError
 from catdif.sources import PACKAGE
@@ -44,7 +46,7 @@ if os.path.exists(sys.executable):
     sys.executable = shlex.quote(sys.executable)
 # A rule's conda environment has no catdif. Snakemake lends it an installed one, but not a checkout.
 if USES_CONDA and PACKAGE.parent.name == "src":
-    os.environ["PYTHONPATH"] = str(PACKAGE.parent)
+    os.environ.update(PYTHONPATH=str(PACKAGE.parent))
 
 
 wildcard_constraints:
@@ -71,11 +73,28 @@ def first_batches(pattern):
     return expand(pattern, condition=STUDY.conditions, batch=STUDY.batches[0], engine="native")
 
 
+def stop(message):
+    """From an input function, where Snakemake would wrap an exception in a traceback. It holds no lock yet."""
+    print(f"Error: {message}", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+def summary_is_accounted_for(wildcards):
+    """Without its records, as in a copied folder, Snakemake takes results of any settings as up to date."""
+    summary = f"{OUT}/{wildcards.engine}/summaries/{wildcards.condition}.parquet"
+    is_forced = workflow.dag_settings.forceall or workflow.dag_settings.forcerun
+    if os.path.exists(summary) and not is_forced and not workflow.persistence.metadata(IOFile(summary, rules.summarize.rule)):
+        try:
+            Stamp(STAGES[wildcards.condition]["summarize"], "all").check(Path(summary))
+        except InputError as error:
+            stop(error)
+    return {}
+
+
 def engine_is_ready(wildcards):
     """An input function, so that it stops a run that needs R before the first job."""
     if wildcards.engine == "lme4" and not HAS_R:
-        print(f"Error: {HOW_TO_GET_R}", file=sys.stderr, flush=True)
-        os._exit(1)  # Snakemake would wrap an exception in a traceback; it holds no lock yet
+        stop(HOW_TO_GET_R)
     return {}
 
 

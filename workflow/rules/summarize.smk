@@ -1,6 +1,7 @@
 rule summarize:
     """One condition. As a target, this output runs that condition alone."""
     input:
+        unpack(summary_is_accounted_for),
         examinees=all_batches(rules.simulate.output.examinees),
         items_used=all_batches(rules.simulate.output.items_used),
         fates=all_batches(rules.clean.output.fates),

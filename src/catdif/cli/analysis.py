@@ -180,9 +180,9 @@ def demo(folder: Path) -> None:
         if file.exists():
             raise InputError(f"{file}: exists already. Name another folder.")
     example = {
-        "examinees": 2000,
+        "examinees": 3000,
         "length": 20,
-        "max_exposure": 0.33,
+        "max_exposure": 0.15,
         "impact": 0.5,
         "dif_share": 0.08,
         "dif_size": 0.7,

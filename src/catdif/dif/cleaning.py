@@ -1,6 +1,7 @@
 """The first paper's cleaning, and its binning of responses by provisional ability."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,15 +23,35 @@ REASONS = (
 )
 
 
-class Cleaned(NamedTuple):
+@dataclass
+class Cleaned:
     """Counts leave out each examinee's first item, which no estimate led to."""
 
     fate: np.ndarray  # for each item, KEPT or the first of REASONS that applies
     counts: np.ndarray  # [item, interval, group, response]; group 1 is focal
 
-    @property
+    @cached_property
     def kept(self) -> np.ndarray:
         return self.fate == KEPT
+
+    @cached_property
+    def by_interval(self) -> np.ndarray:
+        return _by_interval(self.counts)
+
+    @cached_property
+    def by_group(self) -> np.ndarray:
+        return _by_cell(self.counts).sum(axis=2)
+
+
+# Written out, since numpy is slow to sum along a short last axis.
+def _by_interval(counts: np.ndarray) -> np.ndarray:
+    return counts[..., 0, 0] + counts[..., 0, 1] + counts[..., 1, 0] + counts[..., 1, 1]
+
+
+def _by_cell(counts: np.ndarray) -> np.ndarray:
+    return np.stack(
+        [counts[..., group, response].sum(axis=1) for group, response in np.ndindex(2, 2)], axis=1
+    ).reshape(-1, 2, 2)
 
 
 def interval_of(theta: np.ndarray, n_intervals: int) -> np.ndarray:
@@ -57,8 +78,8 @@ def clean(
 ) -> Cleaned:
     counts = np.zeros((len(top_score), settings.intervals, 2, 2), np.int32)
     _count(responses, is_focal, interval_of(theta_before, settings.intervals), counts)
-    cells = np.einsum("ijgr->igr", counts)
-    n, n_intervals = cells.sum(axis=(1, 2)), np.count_nonzero(np.einsum("ijgr->ij", counts), axis=1)
+    cells = _by_cell(counts)
+    n, n_intervals = cells.sum(axis=(1, 2)), np.count_nonzero(_by_interval(counts), axis=1)
     applies = [
         np.bincount(responses.item, minlength=len(top_score)) == 0,
         top_score > 1,

@@ -142,7 +142,7 @@ class DifData:
 
     @cached_property
     def cleaned_by_item(self) -> ByItem:
-        return _by_item(self.responses, np.einsum("ijgr->i", self.cleaned.counts), skip=1)
+        return _by_item(self.responses, self.cleaned.by_group.sum(axis=1), skip=1)
 
     @cached_property
     def is_fixed_form(self) -> bool:

@@ -46,16 +46,15 @@ def fit_rows(rows: Rows, model: Model, fitting: Fitting) -> Fits:
     return fit_glmm(design, has_slope="g" in model.random) if model.random else fit_glm(design)
 
 
-def _interval_sizes(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """n_j by [item, interval], and its mean and SD over each item's responses."""
-    n_j = np.einsum("ijgr->ij", counts).astype(float)
+def _moments_of_size(n_j: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and SD of n_j[item, interval] over each item's responses."""
     mean = np.average(n_j, weights=n_j, axis=1, keepdims=True)
     sd = np.sqrt(np.average((n_j - mean) ** 2, weights=n_j, axis=1, keepdims=True))
-    return n_j, mean, np.where(sd > 0, sd, 1.0)
+    return mean, np.where(sd > 0, sd, 1.0)
 
 
-def _collapsed_rows(counts: np.ndarray, standard_size: np.ndarray) -> Rows:
-    item, interval = np.nonzero(np.einsum("ijgr->ij", counts))
+def _collapsed_rows(counts: np.ndarray, n_j: np.ndarray, standard_size: np.ndarray) -> Rows:
+    item, interval = np.nonzero(n_j)
     cells = counts[item, interval]
     variables = {"g": np.tile([0.0, 1.0], len(item)), "n_j": standard_size[item, interval].repeat(2)}
     sizes = 2 * np.bincount(item, minlength=len(counts))
@@ -92,19 +91,17 @@ def _rows_in_intervals(data: DifData, chosen: np.ndarray, size: np.ndarray) -> R
 
 def response_terms(data: DifData, model: Model, chosen: np.ndarray) -> np.ndarray:
     """The model's fixed terms [term, response], in their own units."""
-    return (
-        _rows_in_intervals(data, chosen, _interval_sizes(data.cleaned.counts[chosen])[0]).design(model).terms
-    )
+    return _rows_in_intervals(data, chosen, data.cleaned.by_interval[chosen]).design(model).terms
 
 
 def fit_model(data: DifData, model: Model, chosen: np.ndarray) -> Fits:
     """Fit the kept items that the mask `chosen` marks. n_j is standardised for the fit and reported in its own unit."""
     if not model.random:
         return fit_rows(response_rows(data, chosen), model, data.fitting)
-    counts = data.cleaned.counts[chosen]
-    n_j, mean, sd = _interval_sizes(counts)
+    counts, n_j = data.cleaned.counts[chosen], data.cleaned.by_interval[chosen]
+    mean, sd = _moments_of_size(n_j)
     size = (n_j - mean) / sd
-    rows = _collapsed_rows(counts, size) if model.collapses else _rows_in_intervals(data, chosen, size)
+    rows = _collapsed_rows(counts, n_j, size) if model.collapses else _rows_in_intervals(data, chosen, size)
     fits = fit_rows(rows, model, data.fitting)
     if "n_j" in model.terms:
         fits.unstandardise(model.terms.index("n_j"), mean[:, 0], sd[:, 0])

@@ -1,6 +1,5 @@
 """Writes files whole or not at all, with users' text kept as text."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +14,7 @@ FORMULA_START = r"[=+\-@\t\r]"
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` once the block has ended well."""
-    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    partial = path.with_name(f".partial-{path.name}")  # one name, so a rerun clears what a kill left
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:

@@ -67,6 +67,7 @@ class RowGroups:
                 self._path,
                 table.schema.with_metadata({**(table.schema.metadata or {}), **ours}),
                 use_dictionary=repeating,
+                compression=dict.fromkeys(repeating, "snappy"),
                 write_statistics=False,
                 write_page_checksum=True,
             )

@@ -36,6 +36,7 @@ class ResponseData(NamedTuple):
     log: Log
     item_names: np.ndarray  # the pool's, if there is one
     name: str
+    has_positions: bool = False
 
 
 class _Entries(NamedTuple):
@@ -152,6 +153,13 @@ def _long_entries(table: Columns, pool: Pool | None, options: ResponseOptions) -
 
 def _wide_entries(table: Columns, pool: Pool | None, options: ResponseOptions) -> tuple[_Entries, np.ndarray]:
     columns = [name for name in table.text if name.startswith("item:")]
+    if pool is not None and options.has_header:  # names and remarks: not in the pool, and holding no score
+        in_pool = locate([name.removeprefix("item:") for name in columns], pool.names) >= 0
+        columns = [
+            name
+            for name, known in zip(columns, in_pool, strict=True)
+            if known or _scores(table.text[name], ()).max() >= 0
+        ]
     if not columns:
         raise InputError(f"{table.name}: has no item columns.")
     labels = np.array([name.removeprefix("item:") for name in columns], object)
@@ -285,10 +293,11 @@ def read_responses(source: Source, pool: Pool | None, options: ResponseOptions |
     before = table.numbers.pop("theta_before", None)
     if before is not None:
         _check_scale(table, "theta_before", before)
+    has_positions = "position" in table
     order = _test_order(table, entries, ids, names)
     problems.raise_if_any()
 
     lengths = np.bincount(ids.codes[entries.row], minlength=len(people))
     responses = Responses.of(lengths, entries.item[order], entries.response[order])
     log = Log(responses, people, None if before is None else before[entries.row[order]])
-    return ResponseData(log.of_examinees(lengths > 0), names, table.name)
+    return ResponseData(log.of_examinees(lengths > 0), names, table.name, has_positions)

@@ -59,7 +59,7 @@ def _accumulate(
 
 def _capped(lost: np.ndarray, complete: np.ndarray) -> np.ndarray:
     """A handful of odd responses can seem to lose more information than there is, in some direction."""
-    ratio = np.linalg.solve(complete + 1e-9 * np.eye(2), lost)
+    ratio = np.linalg.solve(complete * (1 + 1e-9 * np.eye(2)) + 1e-9 * np.eye(2), lost)
     middle = np.trace(ratio, axis1=1, axis2=2) / 2
     largest = middle + np.sqrt(np.maximum(middle**2 - np.linalg.det(ratio), 0))
     return lost / np.maximum(1, largest / _MOST_INFORMATION_LOST)[:, None, None]

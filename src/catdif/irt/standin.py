@@ -43,7 +43,7 @@ def _normal_scores(order: np.ndarray) -> np.ndarray:
 def stratified(moments: Moments, order: np.ndarray) -> np.ndarray:
     """Values with the moments and the range, ranked as `order` is."""
     values = _normal_scores(order)
-    for _ in range(200):
+    for _ in range(60):
         standard = (values - values.mean()) / values.std(ddof=1)
         values = np.clip(moments.mean + moments.sd * standard, moments.low, moments.high)
         values[[order.argmin(), order.argmax()]] = moments.low, moments.high

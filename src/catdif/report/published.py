@@ -32,7 +32,10 @@ def papers_conditions(study: Design, has_papers_pool: dict[str, bool]) -> pd.Dat
         for name, settings in study.conditions.items()
         if has_papers_pool[name]
         and study.alpha == 0.05
-        and all(settings[key] == paper[key] for key in paper if key not in [*PAPERS_FACTORS, "pool"])
+        and all(
+            settings[key] == paper[key] for key in paper if key not in [*PAPERS_FACTORS, "pool", "dif_size"]
+        )
+        and (settings["dif_size"] == paper["dif_size"] or not settings["dif_share"])
     ]
     return pd.DataFrame(rows, columns=["condition", "is_stand_in", *PAPERS_FACTORS])
 

@@ -32,7 +32,7 @@ def _scale(low: float, high: float, first: float, last: float) -> Callable[[Any]
 
 
 def _ticks(low: float, high: float, place: Callable[[Any], Any]) -> list[tuple[float, str]]:
-    step = next(size for size in (0.25, 0.5, 1, 2, 5, 10, 50, np.inf) if (high - low) / size <= 7)
+    step = 2 ** np.ceil(np.log2((high - low) / 8))
     return [
         (place(value), f"{value + 0.0:g}")
         for value in np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
@@ -62,7 +62,7 @@ def _effect_plot(rows: pd.DataFrame, threshold: float) -> dict[str, Any]:
     return {
         "points": list(zip(x(rows["estimate"]), y(rows["se"]), rows.itertuples(), strict=True)),
         "x_ticks": _ticks(-reach, reach, x),
-        "y_ticks": [(y(value), f"{value:.2f}") for value in np.linspace(0, bottom, 5)],
+        "y_ticks": _ticks(0, bottom, y),
         "band": (x(-threshold), x(threshold)),
     }
 

@@ -29,9 +29,8 @@ def clean_batch(
         for index, replication in enumerate(stamp.replications):
             log = read_log(responses, examinees, index)
             assert log.theta_before is not None
-            fate, counts = clean(
-                log.responses, focal_mask(log), log.theta_before, pool.items.top_score, cleaning
-            )
+            cleaned = clean(log.responses, focal_mask(log), log.theta_before, pool.items.top_score, cleaning)
+            fate, counts = cleaned.fate, cleaned.counts
             fate_file.add(
                 pa.table({"replication": np.full(len(pool), replication), "item": names, "fate": fate})
             )

@@ -23,7 +23,7 @@ _STUDY_DEFAULTS: dict[str, Any] = {
     "purification_alpha": Fitting.purification_alpha,
     "fit_timeout": Fitting.fit_timeout,
     "min_usable_share": 0.9,
-    "audit_items": 25,
+    "audit_items": 20,
     "figure_style": {},
 }
 # In a condition's name, in this order. Other settings follow under their own names.

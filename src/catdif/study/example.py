@@ -28,13 +28,12 @@ class Shown(NamedTuple):
 
 def item_table(data: DifData) -> pd.DataFrame:
     """Each item's fate and size, and the ICC of the empty model for those that were kept."""
-    fate, counts = data.cleaned
     table = pd.DataFrame(
         {
             "item": data.pool.names,
-            "fate": fate,
-            "responses": counts.sum(axis=(1, 2, 3)),
-            "intervals": np.count_nonzero(counts.sum(axis=(2, 3)), axis=1),
+            "fate": data.cleaned.fate,
+            "responses": data.cleaned.by_group.sum(axis=1),
+            "intervals": np.count_nonzero(data.cleaned.by_interval, axis=1),
         }
     )
     fits = fit_model(data, MODELS["empty"], data.cleaned.kept)
@@ -89,7 +88,7 @@ def choose_items(items: pd.DataFrame, named: dict[str, str]) -> Shown:
 def model_table(data: DifData, item: str, names: list[str], engine: str) -> pd.DataFrame:
     """Long: a row for each model's terms, then its fit. ICC and R² are Nakagawa's."""
     data, chosen, rows = replace(data, fitting=Fitting(engine)), data.pool.names == item, []
-    n_intervals = np.count_nonzero(data.cleaned.counts[chosen].sum(axis=(2, 3)))
+    n_intervals = np.count_nonzero(data.cleaned.by_interval[chosen])
     for name in names:
         model = MODELS[name]
         fits = fit_model(data, model, chosen)

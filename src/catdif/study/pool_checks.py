@@ -6,11 +6,13 @@ import numpy as np
 
 from catdif.dif.data import DifData
 from catdif.dif.methods.mml import can_fit, fit_pool
+from catdif.errors import InputError
 from catdif.irt.calibration import calibrate
 from catdif.irt.log import Responses
 from catdif.irt.pool import Pool
 
 _WRONG_SCALE = np.log(1.25)
+_NO_SCALE_AT_ALL = np.log(3)
 _SURE = 4.0  # standard errors
 _LARGE_DRIFT = 0.15
 _WRONG_POOL = 0.5
@@ -32,7 +34,12 @@ def checked_scale(data: DifData) -> tuple[DifData, list[str]]:
     log_factor = facts["log_slope_factor"]
     if abs(log_factor) > max(_WRONG_SCALE, _SURE * facts["log_slope_factor_se"]):
         given, shown = data.pool.scaling, data.pool.scaling * float(np.exp(log_factor))
-        likely = [f"{value:g}" for value in (1.0, 1.7) if abs(np.log(shown / value)) < _WRONG_SCALE / 2]
+        if abs(log_factor) > _NO_SCALE_AT_ALL:
+            raise InputError(
+                f"The responses do not fit the pool: they show slopes {shown / given:.2g} times the pool's. Check that it is "
+                "the right pool, that b is difficulty and not easiness, and that a higher response is a better one."
+            )
+        likely = [f"{value:g}" for value in (1.0, 1.7) if abs(np.log(shown / value)) < _WRONG_SCALE]
         notes.append(
             f"The pool seems to be on the wrong scale: it was given with D = {given:g}, but the responses fit "
             f"D = {shown:.2f}, which these results use."

@@ -22,6 +22,7 @@ from catdif.study.pool_checks import calibrated_pool, checked_scale
 from catdif.study.screening_settings import ScreeningSettings
 
 _IMPACT_THAT_MISLEADS_M6 = 0.2  # SDs
+_NEED_ORDER = ("m6", "s1", "s2", "s3")
 _FIRST = [
     "item",
     "method",
@@ -159,6 +160,12 @@ def run_screening(
     if pool is None:
         begin("Calibrating")
         pool, notes = calibrated_pool(log.responses, given.item_names, settings.calibrate)
+    if not given.has_positions and (
+        ordered := [name for name in settings.methods if name.startswith(_NEED_ORDER)]
+    ):
+        notes.append(
+            f"With no position column, {listed(ordered)} took the file's order for the order of the items."
+        )
     comparisons = []
     for focal in focals:
         pair, is_focal = two_groups(log, reference, focal)

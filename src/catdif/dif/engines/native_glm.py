@@ -10,7 +10,7 @@ from catdif.dif.engines.fits import Design, Fits
 from catdif.dif.engines.matrices import dot, invert
 
 _MAX_ITERATIONS = 50
-_TOLERANCE = 1e-9
+_TOLERANCE = 1e-8  # on the last step, which bounds the error of the SEs; that of the estimates is its square
 _CONVERGED, _OUT_OF_ITERATIONS, _NO_CURVATURE, _COLLINEAR = range(4)
 
 

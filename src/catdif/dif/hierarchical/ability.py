@@ -9,6 +9,7 @@ from catdif.irt.marginal import moments
 from catdif.irt.scoring import Quadrature, normal_quadrature
 
 _NORMAL_PSEUDO_EXAMINEES = 30.0
+_FURTHEST = 20.0
 
 
 @dataclass
@@ -41,4 +42,5 @@ class Ability:
 
     def undo(self, constant: float, stretch: float) -> None:
         """Take θ → constant + (1 + stretch) θ out of the scale."""
-        self.centre, self.scale = (self.centre - constant) / (1 + stretch), self.scale / (1 + stretch)
+        self.centre = float(np.clip((self.centre - constant) / (1 + stretch), -_FURTHEST, _FURTHEST))
+        self.scale = min(self.scale / (1 + stretch), _FURTHEST)

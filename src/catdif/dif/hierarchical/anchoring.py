@@ -9,6 +9,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import betainc
 
 from catdif.compiled import kernel
 
@@ -22,6 +23,7 @@ NEAR_TIE = 0.1  # a rival reading this probable is carried into every test
 # Components: the spike, the outliers, each slab against the focal group, and each in its favour.
 _MEANS = np.concatenate([[0.0, 0.0], _SIZES, -_SIZES])
 _VARIANCES = np.concatenate([[0.0, _OUTLIER_SD], _SIZES * _SPREADS, _SIZES * _SPREADS]) ** 2
+_TIGHT_SLABS = [2 + side + np.flatnonzero(_SPREADS.min() == _SPREADS) for side in (0, len(_SIZES))]
 
 
 def _mixtures() -> tuple[np.ndarray, np.ndarray]:
@@ -93,7 +95,7 @@ def locate_constant(shift: np.ndarray, variance: np.ndarray) -> Constant:
     candidates = quantiles + np.linspace(-1, 1, _CANDIDATES) * 4 / np.sqrt(precision.sum())
 
     densities = _densities(shift - candidates[:, None], variance)
-    densities /= densities[:, :2].mean(axis=(0, 1))  # keeps products of items within range
+    densities /= densities[:, 1:2].max(axis=0)  # keeps products of items within range
     table = np.empty((_CANDIDATES, len(_SLABS)))
     _log_likelihoods(densities, _WEIGHTS, _SLABS, np.empty(len(shift)), table)
     joint = np.exp(table - table.max())
@@ -102,24 +104,40 @@ def locate_constant(shift: np.ndarray, variance: np.ndarray) -> Constant:
     mass /= mass.sum()
     peak = density.argmax()
     is_near = np.abs(candidates - candidates[peak]) < max(1.5 * typical_se, 0.05)
-    rival = mass[~is_near].sum()
-    carried = mass if rival > NEAR_TIE else mass * is_near / (1 - rival)
-    mean = carried @ candidates
-    return Constant(
-        mode=np.average(candidates, weights=mass * is_near),
-        mean=mean,
-        variance=carried @ (candidates - mean) ** 2,
-        rival=rival,
-        weights=joint[peak] @ _WEIGHTS / density[peak],
-    )
+    mode, weights = np.average(candidates, weights=mass * is_near), joint[peak] @ _WEIGHTS / density[peak]
+    rival, place = _rival_by_count(shift - mode, variance, weights)
+    if rival > max(NEAR_TIE, mass[~is_near].sum()):
+        candidates, mass = (
+            np.append(candidates, mode + place),
+            np.append(mass * is_near / mass[is_near].sum() * (1 - rival), rival),
+        )
+    elif (rival := mass[~is_near].sum()) <= NEAR_TIE:
+        mass = mass * is_near / (1 - rival)
+    mean = mass @ candidates
+    return Constant(mode, mean, mass @ (candidates - mean) ** 2, rival, weights)
+
+
+def _memberships(residual: np.ndarray, variance: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    share = weights[:, None] * _densities(residual, variance)
+    return share / share.sum(axis=0)
+
+
+def _rival_by_count(residual: np.ndarray, variance: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The chance that a second tight cluster is really the larger one, and where it lies.
+
+    The likelihood prefers whichever of two such clusters happens to be tighter, which proves nothing.
+    """
+    counts = _memberships(residual, variance, weights).sum(axis=1)
+    cluster = max(_TIGHT_SLABS, key=lambda slabs: counts[slabs].sum())
+    chance = betainc(counts[0] + 1, counts[cluster].sum() + 1, 0.5)
+    return chance, np.average(_MEANS[cluster], weights=counts[cluster] + 1e-300)
 
 
 def true_shifts(
     residual: np.ndarray, variance: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each item's posterior mean and variance of DIF, given its shift less the constant."""
-    share = weights[:, None] * _densities(residual, variance)
-    share /= share.sum(axis=0)
+    share = _memberships(residual, variance, weights)
     trust = _VARIANCES[:, None] / (_VARIANCES[:, None] + variance)
     means = _MEANS[:, None] + trust * (residual - _MEANS[:, None])
     mean = (share * means).sum(axis=0)

@@ -22,7 +22,9 @@ DRIFT, SLOPE_DRIFT, DIF, SLOPE_DIF = range(4)
 _MAX_ITERATIONS = 60
 _TOLERANCE = 0.01  # on the shifts' root mean square change in standard errors, and on the log slope factor
 _LARGEST_STEP = 0.7
+_LARGEST_MOVE = np.array([1.0, 0.3])  # of a scale's origin and stretch in one iteration
 _FREE = np.array([2.0, 0.5, 10.0, 0.5]) ** 2  # prior variances that leave a departure to the data
+_FURTHEST = np.array([12.0, 2.5, 12.0, 2.0])  # reached only by responses that measure nothing
 _MEAN_SLOPE_DIF_SD = 0.2
 _TO_GROUP = np.array(
     [np.eye(2, 4), np.eye(2, 4) + np.eye(2, 4, 2)]
@@ -60,7 +62,7 @@ class _Evidence:
         variance, mean = self.prior_variance.copy(), self.prior_mean.copy()
         variance[:, which] = 1e4
         posterior, covariance = self._posterior(variance, mean)
-        return Estimates(posterior[:, which], covariance[:, which, which])
+        return Estimates(posterior[:, which].clip(-50, 50), covariance[:, which, which])
 
     def posterior_given(self, dif: np.ndarray) -> np.ndarray:
         variance, mean = self.prior_variance.copy(), self.prior_mean.copy()
@@ -127,7 +129,7 @@ class _Model:
         """Refit one departure's prior: a mean that is linear in `design`, and a spread."""
         value, variance = evidence.observed(which)
         line = Estimates(*weighted_line(value, variance + self.prior_variance[:, which], design, prior_sd))
-        self.prior_mean[:, which] = line.value @ design
+        self.prior_mean[:, which] = (line.value @ design).clip(-_FURTHEST[which], _FURTHEST[which])
         if self.trusts_pool or which == SLOPE_DIF:
             sd, self.prior_variance[:, which] = fit_spread(value - self.prior_mean[:, which], variance)
             self.facts[("drift_sd", "slope_drift_sd", "", "slope_dif_sd")[which]] = sd
@@ -137,7 +139,7 @@ class _Model:
         """One iteration. Returns the shifts' line and the slope differences."""
         evidence = self._evidence()
         location, ones = self.items.location, np.ones((1, len(self.departures)))
-        common = self._learn_prior(evidence, DRIFT, np.vstack([ones, location]), [3.0, 0.3]).value
+        common = self._learn_prior(evidence, DRIFT, np.vstack([ones, location]), [3.0, 0.3])
         factor = self._learn_prior(evidence, SLOPE_DRIFT, ones, [1.0])
         mean_slope_dif = self._learn_prior(evidence, SLOPE_DIF, ones, [1.0])
         # If the focal scale is stretched, its slopes look that much flatter.
@@ -146,11 +148,13 @@ class _Model:
         line = fit_line(*evidence.observed(DIF), difficulty, stretch_prior, self.anchors)
         slope = evidence.observed(SLOPE_DIF)
 
-        self.prior_mean[:, DIF] = line.constant + line.stretch * difficulty
+        constant, stretch = np.clip([line.constant, line.stretch], -_LARGEST_MOVE, _LARGEST_MOVE)
+        common_constant, common_stretch = common.value.clip(-_LARGEST_MOVE, _LARGEST_MOVE)
+        self.prior_mean[:, DIF] = constant + stretch * difficulty
         self._step(evidence.posterior_given(self.prior_mean[:, DIF] + line.dif))
-        self._move_scales(*common, line.constant, float(np.clip(line.stretch, -0.3, 0.3)))
+        self._move_scales(common_constant, common_stretch, constant, stretch)
         self.facts["log_slope_factor"] = self.prior_mean[0, SLOPE_DRIFT]
-        self.facts["log_slope_factor_se"] = np.sqrt(factor.variance[0])
+        self.facts["log_slope_factor_se"] = np.sqrt(factor.variance[0] + common.variance[1])
         return line, Estimates(slope.value + line.stretch, slope.variance + line.stretch_variance)
 
     def _step(self, target: np.ndarray) -> None:
@@ -163,14 +167,14 @@ class _Model:
         self.last_step = (
             step * self.pace / np.maximum(1, np.abs(step).max(axis=1, keepdims=True) / _LARGEST_STEP)
         )
-        self.offset += self.last_step
-        self.departures = self.prior_mean + self.offset
+        self.departures = (self.prior_mean + self.offset + self.last_step).clip(-_FURTHEST, _FURTHEST)
+        self.offset = self.departures - self.prior_mean
 
     def _move_scales(
         self, constant: float, stretch: float, focal_constant: float, focal_stretch: float
     ) -> None:
         """Give the abilities what all items have in common. The likelihood is the same; EM would take ages."""
-        location, stretch = self.items.location, float(np.clip(stretch, -0.3, 0.3))
+        location = self.items.location
         reference = location + self.departures[:, DRIFT]
         focal = (reference + self.departures[:, DIF] - focal_constant) / (1 + focal_stretch)
         self.abilities[1].undo(focal_constant, focal_stretch)

@@ -50,7 +50,7 @@ def _notes(facts: dict[str, float]) -> list[str]:
         )
     if facts["last_change"] > _UNSETTLED:
         notes.append(
-            "The marginal likelihood fit had not settled when it stopped. Treat its results as rough."
+            "The marginal likelihood fit did not settle. Check that the responses and the pool belong together."
         )
     return notes
 
@@ -64,6 +64,8 @@ def _test(data: DifData, which: str, sign: int) -> Result:
     estimate[taken], se[taken] = sign * found.value, np.sqrt(found.variance)
     if data.anchors is not None and which == "shift":
         status[data.anchors & (status == OK)] = "anchor"
+    if fit.facts["last_change"] > _UNSETTLED:
+        status[status == OK] = "not converged"
     result = z_test(status, data.n, estimate, se)
     result.facts, result.notes = dict(fit.facts), _notes(fit.facts)
     return result

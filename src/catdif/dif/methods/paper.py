@@ -22,7 +22,7 @@ def wald_test(name: str, data: DifData, chosen: np.ndarray | None = None) -> Res
 
     return z_test(
         np.where(chosen, over_pool(fits.status, ""), data.cleaned.fate),
-        np.where(chosen[:, None], np.einsum("ijgr->ig", data.cleaned.counts), data.n),
+        np.where(chosen[:, None], data.cleaned.by_group, data.n),
         over_pool(fits.estimate[:, 1], np.nan),
         over_pool(fits.se[:, 1], np.nan),
         deviance=over_pool(fits.deviance, np.nan),

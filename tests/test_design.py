@@ -1,0 +1,134 @@
+import ast
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import ROOT, catdif
+
+from catdif.errors import InputError
+from catdif.report.published import compare_rates, papers_conditions, published
+from catdif.report.results import Design
+from catdif.study.design import expand
+from catdif.study.scenario import stream_key
+from catdif.study.schema import SETTING_DEFAULTS, _schema, read_yaml
+from catdif.study.summaries import Criteria, Stored, summarize
+
+
+def test_the_papers_design_has_40_readable_conditions():
+    names = catdif("conditions").split()
+    assert len(set(names)) == 40
+    assert {"mle_length25_exposure0.2", "eap_length35_exposure0.33_dif-a_share0.4"} <= set(names)
+    assert len(catdif("conditions", "config/robustness.yaml").split()) == 21
+
+
+def test_every_fault_of_a_config_is_in_one_message():
+    config = {
+        "replicatons": 3,
+        "alpha": 5,
+        "impact": float("nan"),
+        "factors": [{"length": [25, "long"], "colour": [1]}],
+        "example": {"x": 1},
+    }
+    with pytest.raises(InputError) as error:
+        expand(config, "my.yaml")
+    for fault in [
+        "replicatons: unknown key. Did you mean replications?",
+        "alpha: 5",
+        "impact: numbers",
+        "factors[0].length[1]: 'long'",
+        "factors[0].colour: unknown",
+        "example.x: unknown",
+    ]:
+        assert f"my.yaml, {fault}" in str(error.value)
+
+
+def test_seeds_follow_the_settings_and_nothing_else():
+    def keys(config):
+        return [stream_key(settings) for settings in expand(config, "a.yaml").conditions.values()]
+
+    [alone] = keys({"impact": 1, "length": 30})
+    among = keys(
+        {
+            "name": "other",
+            "factors": {"length": [20, 30], "impact": [0, 1.0], "estimator": ["mle"], "intervals": [41]},
+        }
+    )
+    assert among[-1] == alone
+    assert len(set(among)) == 4
+
+
+def test_every_key_is_documented():
+    manual = (ROOT / "config/README.md").read_text()
+    known = _schema()["properties"]
+    assert set(SETTING_DEFAULTS) <= set(known)
+    assert [key for key in [*known, *known["posthoc"]["properties"]] if f"`{key}`" not in manual] == []
+
+
+def test_summaries_by_hand():
+    """Item A is biased in replication 4; S1 fails on B in replication 1, and on C in 1 and 2."""
+    grid = pd.MultiIndex.from_product([[1, 2, 3, 4], list("ABC")], names=["replication", "item"]).to_frame(
+        index=False
+    )
+    m6 = grid.assign(
+        method="m6", status="ok", p=[0.01, 0.01, 0.5, 0.5, 0.01, 0.5, 0.5, 0.5, 0.5, 0.01, 0.5, 0.01]
+    )
+    s1 = grid.assign(
+        method="s1", p=0.5, status=np.where(np.isin(np.arange(12), [1, 2, 5]), "separated", "ok")
+    )
+    people = pd.DataFrame(
+        {"replication": np.repeat([1, 2, 3, 4], 2), "theta_true": [0.0, 1] * 4, "se_final": 0.3, "length": 3}
+    )
+    stored = Stored(
+        people.assign(theta_final=people["theta_true"] + 0.1 * people["replication"]),
+        grid.assign(biased=np.arange(12) == 9, uses=2),
+        grid.assign(fate="kept"),
+        pd.concat([m6, s1]).assign(estimate=0.0, se=1.0, note=""),
+        {},
+    )
+    summary = summarize(stored, Criteria(alpha=0.05, min_usable_share=0.75, true_shift=-0.4))
+    first = summary.drop_duplicates("table").set_index("table")
+    assert first.loc["precision", ["bias", "mse", "bias_mcse"]].tolist() == pytest.approx(
+        [0.25, 0.075, np.std([1, 2, 3, 4], ddof=1) / 20]
+    )
+    assert first.loc["type1", ["mean", "sd", "n_items"]].tolist() == pytest.approx([1 / 3, 0, 2])
+    assert first.loc["type1", "mcse"] == pytest.approx(
+        np.std([2 / 3, 1 / 3, -2 / 3, -1 / 3], ddof=1) / 1.5 / 2
+    )
+    assert first.loc["power", ["mean", "n_items"]].tolist() == [1, 1]
+    assert first.loc["unconditional", "type1"] == pytest.approx(4 / 11)
+    with pytest.raises(RuntimeError, match="do not cover"):
+        summarize(stored._replace(fits=stored.fits.iloc[1:]), Criteria(0.05, 0.75, None))
+
+
+def test_verdicts_are_computed_and_only_for_the_papers_design():
+    def comparable(**changes):
+        study = expand(read_yaml(ROOT / "config/config.yaml") | changes, "config.yaml")
+        return papers_conditions(
+            Design(study.conditions, study.factors, [], 0.05, []), dict.fromkeys(study.conditions, True)
+        )
+
+    assert (len(comparable()), len(comparable(examinees=1000)), len(comparable(dif_size=0.8))) == (40, 0, 8)
+    paper = published("tables4to6").head(3)["paper"]
+    rates = pd.DataFrame({"method": ["m6", "s1", "s2"], "mean": paper + np.array([0.001, 0.01, 0.03])})
+    rates = rates.assign(condition="mle_length25_exposure0.2", sd=0, n_items=9, mcse=0.001)
+    assert compare_rates("table4", rates, comparable())["verdict"].tolist() == ["agrees", "close", "differs"]
+
+
+def test_imports_run_one_way():
+    below = {
+        "irt": set(),
+        "cat": {"irt"},
+        "dif": {"irt"},
+        "io": {"irt"},
+        "study": {"irt", "cat", "dif", "io"},
+    }
+    below["report"] = below["study"] | {"study"}
+    for layer, allowed in below.items():
+        for file in (ROOT / "src/catdif" / layer).rglob("*.py"):
+            modules = [
+                node.module
+                for node in ast.walk(ast.parse(file.read_text()))
+                if isinstance(node, ast.ImportFrom)
+            ]
+            used = {module.split(".")[1] for module in modules if module.startswith("catdif.")}
+            assert used <= allowed | {layer, "errors", "compiled", "sources"}, file
