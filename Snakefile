@@ -1,4 +1,4 @@
-"""catdif: simulate → clean and bin → fit → summarize → tables. See docs/workflow.md."""
+# catdif: simulate, clean and bin, fit, summarize, tables. See docs/workflow.md.
 
 from snakemake.utils import min_version
 

@@ -10,14 +10,11 @@ with running(globals()) as job:
     table = agreement(refits, job.params.alpha)
     if (table["verdict"] == "failed").any():
         raise InputError(
-            f"The native engine failed its audit. The fits are in {job.input['refits']}.\n{table.to_string(index=False)}"
+            f"The native engine failed its audit. The fits are in {job.input['refits']}.\n"
+            f"{table.to_string(index=False)}"
         )
     findings = audit_findings(table, len(refits.drop_duplicates(["condition", "item"])))
     part = publish(
-        job.output["part"].parents[1],
-        "Engine audit",
-        "Items of this run's logs.",
-        findings,
-        [Table("audit", table)],
+        job.output["part"].parents[1], "Engine audit", "Items of this run's logs.", findings, [Table("audit", table)]
     )
     save_part(part, job.output["part"])

@@ -8,6 +8,4 @@ from catdif.study.stamps import Stamp
 with running(globals()) as job:
     settings = job.params.settings
     Stamp(*job.params.simulated).check(*job.input.values())
-    clean_batch(
-        pool_of(settings), pick(Cleaning, settings), Stamp(*job.params.stamp), **job.input, **job.output
-    )
+    clean_batch(pool_of(settings), pick(Cleaning, settings), Stamp(*job.params.stamp), **job.input, **job.output)

@@ -7,6 +7,4 @@ with running(globals()) as job:
     files, fitting = Prepared(**job.input), Fitting(job.wildcards.engine, **job.params.fitting)
     Stamp(*job.params.simulated).check(files.responses, files.examinees)
     Stamp(*job.params.cleaned).check(files.fates, files.cells)
-    fit_batch(
-        files, job.params.settings, fitting, job.params.methods, Stamp(*job.params.stamp), job.output["fits"]
-    )
+    fit_batch(files, job.params.settings, fitting, job.params.methods, Stamp(*job.params.stamp), job.output["fits"])

@@ -9,6 +9,4 @@ with running(globals()) as job:
     use_style(job.params.style)
     results = Results(Design(**job.params.design), job.input["summaries"])
     figures = study_figures(results, pool_of(next(iter(results.study.conditions.values()))))
-    save_part(
-        publish(job.output["part"].parents[1], HEADING, results.source, figures=figures), job.output["part"]
-    )
+    save_part(publish(job.output["part"].parents[1], HEADING, results.source, figures=figures), job.output["part"])

@@ -28,8 +28,6 @@ with running(globals()) as job:
     }
     parts = [json.loads(path.read_text()) for path in job.input["parts"]]
     write_text(
-        parts_page(
-            f"DIF in adaptive tests: the study “{study['name']}”", parts, provenance, job.params.notes
-        ),
+        parts_page(f"DIF in adaptive tests: the study “{study['name']}”", parts, provenance, job.params.notes),
         job.output["page"],
     )

@@ -9,6 +9,5 @@ with running(globals()) as job:
     tables = study_tables(results)
     findings = study_findings(tables, results.study.alpha)
     save_part(
-        publish(job.output["part"].parents[1], HEADING, results.source, findings, tables.values()),
-        job.output["part"],
+        publish(job.output["part"].parents[1], HEADING, results.source, findings, tables.values()), job.output["part"]
     )

@@ -17,7 +17,5 @@ with running(globals()) as job:
         native = read_parquet(files.pop("fits")).query("replication == 1")
         data = Prepared(**files).load(0, pool_of(settings), settings, Fitting("lme4", job.params.fit_timeout))
         key = job.params.seed, stream_key(settings)
-        refits.append(
-            refit_sample(data, native, job.params.methods, job.params.size, key).assign(condition=condition)
-        )
+        refits.append(refit_sample(data, native, job.params.methods, job.params.size, key).assign(condition=condition))
     write_parquet(pd.concat(refits), job.output["refits"])

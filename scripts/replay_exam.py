@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from catdif.io.response_file import ResponseOptions, read_responses
+from catdif.io.response_file import read_responses
+from catdif.io.response_layout import ResponseOptions
 from catdif.study import exam_standin
 from catdif.study.job import running
 from catdif.study.posthoc import run_posthoc

@@ -14,9 +14,7 @@ HEADING = "Numeric example"
 
 with running(globals()) as job:
     use_style(job.params.style)
-    log, items, steps, fits = (
-        read_parquet(job.input[name]) for name in ("responses", "items_used", "steps", "fits")
-    )
+    log, items, steps, fits = (read_parquet(job.input[name]) for name in ("responses", "items_used", "steps", "fits"))
     settings, shown = job.params.settings, Shown(**read_stamp(job.input["items_used"]))
     part = publish(
         job.output["page"].parent,

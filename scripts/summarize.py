@@ -7,12 +7,7 @@ from catdif.study.summaries import Criteria, Stored, summarize
 
 with running(globals()) as job:
     stages, settings, tables = job.params.stages, job.params.settings, []
-    for name, stage in {
-        "examinees": "simulate",
-        "items_used": "simulate",
-        "fates": "clean",
-        "fits": "fit",
-    }.items():
+    for name, stage in {"examinees": "simulate", "items_used": "simulate", "fates": "clean", "fits": "fit"}.items():
         stamps = [
             Stamp(stages[stage], batch).check(path)
             for batch, path in zip(job.params.batches, job.input[name], strict=True)
@@ -22,8 +17,6 @@ with running(globals()) as job:
             bounds = stamps[0]["bounds"]
     examinees, items, fates, fits = tables
     is_in_a = settings["dif_parameter"] == "a" and settings["dif_share"] > 0
-    criteria = Criteria(
-        job.params.alpha, job.params.min_usable_share, None if is_in_a else -settings["dif_size"]
-    )
+    criteria = Criteria(job.params.alpha, job.params.min_usable_share, None if is_in_a else -settings["dif_size"])
     summary = summarize(Stored(examinees, items, fates, fits, bounds), criteria)
     write_parquet(summary, job.output["summary"], Stamp(stages["summarize"], "all")._asdict())

@@ -73,17 +73,13 @@ def study(folder, *arguments, changes=None, fails=False, command=STUDY, env=None
 def planned(folder, *arguments, **options):
     """How many jobs of each rule a run would start."""
     output = study(folder, *arguments or ["fast"], "--dry-run", **options)
-    counts = Counter(
-        {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
-    )
+    counts = Counter({rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)})
     assert counts or "Nothing to be done" in output, output
     return counts
 
 
 def tables(folder, engine="native"):
-    found = {
-        path.name: path.read_text() for path in (folder / "results/tiny" / engine / "tables").glob("*.csv")
-    }
+    found = {path.name: path.read_text() for path in (folder / "results/tiny" / engine / "tables").glob("*.csv")}
     found.pop("audit.csv", None)
     assert len(found["table6.csv"].splitlines()) > 1
     return found

@@ -21,9 +21,7 @@ def plain_penalties(information, eligible, earlier, blueprint, length):
         count, middle = has[earlier].sum(), (lower + upper) / 2
         share = (count + has.mean() * (length - len(earlier))) / length
         edge = (lower if share < lower else upper) - middle
-        content += has * (
-            share - middle if lower <= share <= upper else (share - middle) ** 2 / (2 * edge) + edge / 2
-        )
+        content += has * (share - middle if lower <= share <= upper else (share - middle) ** 2 / (2 * edge) + edge / 2)
         overfull |= has & ((count + 1) / length > upper + 1e-12)
     span = np.ptp(content[eligible])
     content = (content - content[eligible].min()) / span if span > 1e-9 else 0
@@ -32,18 +30,14 @@ def plain_penalties(information, eligible, earlier, blueprint, length):
 
 def overlapping_pool():
     rng = np.random.default_rng(4)
-    table = standin_pool().table.assign(
-        **{f"tag{n}": rng.choice(["yes", "no"], 200, p=[0.3, 0.7]) for n in range(6)}
-    )
+    table = standin_pool().table.assign(**{f"tag{n}": rng.choice(["yes", "no"], 200, p=[0.3, 0.7]) for n in range(6)})
     return Pool(table), {f"tag{n}": {"yes": [0.2, 0.35]} for n in range(6)}
 
 
 @pytest.mark.parametrize("case", ["copies", "overlapping", "tight", "max-information"])
 def test_selection_follows_the_plain_rule(case):
     pool, blueprint = (
-        overlapping_pool()
-        if case == "overlapping"
-        else (standin_pool().copied(2 if case == "copies" else 1), None)
+        overlapping_pool() if case == "overlapping" else (standin_pool().copied(2 if case == "copies" else 1), None)
     )
     length, rate, sizes = (35, 0.2, [1]) if case == "tight" else (12, 0.25, [2, 5, 3])
     selection = case if case == "max-information" else "weighted-penalty"
@@ -57,9 +51,7 @@ def test_selection_follows_the_plain_rule(case):
         selection=selection,
     )
     rules, uses, ranks = constraints(pool, blueprint), np.zeros(len(pool)), []
-    tests = zip(
-        data.responses.item.reshape(60, -1), data.log.theta_before.reshape(60, -1).astype(float), strict=True
-    )
+    tests = zip(data.responses.item.reshape(60, -1), data.log.theta_before.reshape(60, -1).astype(float), strict=True)
     for examinee, (items, thetas) in enumerate(tests, start=1):
         eligible = uses < math.ceil(rate * examinee - 1e-9)
         for position, (item, theta) in enumerate(zip(items, thetas, strict=True)):
@@ -151,10 +143,7 @@ def test_replay_matches_catr(here):
     )
     final = pd.read_csv(folder / "expected_final.csv")
     np.testing.assert_allclose(
-        log.drop_duplicates("examinee")[["theta_final", "se_final"]],
-        final[["theta", "se"]],
-        atol=1e-8,
-        rtol=0,
+        log.drop_duplicates("examinee")[["theta_final", "se_final"]], final[["theta", "se"]], atol=1e-8, rtol=0
     )
 
 
@@ -164,9 +153,7 @@ def test_replay_gives_only_items_that_were_answered(here):
     wide.to_csv("wide.csv")
     catdif("replay", "wide.csv", "--pool", DATA / "mepv/items.csv", "--stop-se", 0.2, "--out", "log.csv")
     pd.testing.assert_frame_equal(
-        pd.read_csv("log.csv").pivot(index="examinee", columns="item", values="response"),
-        wide,
-        check_names=False,
+        pd.read_csv("log.csv").pivot(index="examinee", columns="item", values="response"), wide, check_names=False
     )
 
 
@@ -189,9 +176,7 @@ def test_stopping_on_the_standard_error(here, estimator, selection):
         "--out",
         "log.csv",
     )
-    tests = (
-        pd.read_csv("log.csv").groupby("examinee").agg(length=("position", "max"), se=("se_final", "first"))
-    )
+    tests = pd.read_csv("log.csv").groupby("examinee").agg(length=("position", "max"), se=("se_final", "first"))
     assert (tests["length"].min(), tests["length"].max()) == (13, 20)
     assert (tests["se"][tests["length"] < 20] <= 0.4 + 1e-4).all()
 

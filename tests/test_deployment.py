@@ -58,25 +58,14 @@ def test_a_full_disk_then_the_tables_of_an_undisturbed_run(tmp_path):
 def test_jobs_that_start_together_on_a_read_only_install(tmp_path):
     """Home is read-only too. They share one cache, and only one of them compiles each kernel."""
     (tmp_path / "home").mkdir()
-    env = os.environ | {
-        "XDG_CACHE_HOME": str(tmp_path / "home"),
-        "TMPDIR": str(tmp_path),
-        "NUMBA_DEBUG_CACHE": "1",
-    }
-    script = 'for d in "$1" "$2"; do mount --bind -o ro "$d" "$d"; done; shift 2; for n in 1 2 3 4; do "$@" --out $n.csv & done; wait'
+    env = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "home"), "TMPDIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1"}
+    script = (
+        'for d in "$1" "$2"; do mount --bind -o ro "$d" "$d"; done; shift 2; for n in 1 2 3 4; do "$@" '
+        "--out $n.csv & done; wait"
+    )
     score = [*STUDY[:-1], "score", DATA / "scoring/responses.csv", "--pool", DATA / "scoring/items.csv"]
     output = run(
-        "unshare",
-        "--mount",
-        "bash",
-        "-ec",
-        script,
-        "bash",
-        ROOT,
-        tmp_path / "home",
-        *score,
-        cwd=tmp_path,
-        env=env,
+        "unshare", "--mount", "bash", "-ec", script, "bash", ROOT, tmp_path / "home", *score, cwd=tmp_path, env=env
     )
     assert len({(tmp_path / f"{n}.csv").read_text() for n in (1, 2, 3, 4)}) == 1
     assert output.count("data loaded") == 3 * output.count("data saved") > 0
@@ -96,10 +85,7 @@ def test_a_wheel_and_a_git_url_install_and_run_without_r(tmp_path):
     run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
     env = {"PATH": f"{venv}/bin:/usr/bin:/bin", "HOME": os.environ["HOME"]}
     options = {"command": [str(venv / "bin/catdif"), "study"], "env": env, "changes": {"example": {}}}
-    for source in [
-        [next(tmp_path.glob("catdif-*.whl"))],
-        ["--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}"],
-    ]:
+    for source in [[next(tmp_path.glob("catdif-*.whl"))], ["--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}"]]:
         run(*pip, "install", *source)
         shutil.rmtree(work, ignore_errors=True)
         assert "leaves out the audit and Table 2" in study(work, "fast", **options)
@@ -108,17 +94,7 @@ def test_a_wheel_and_a_git_url_install_and_run_without_r(tmp_path):
         assert "Table 1. " in page
         run("catdif", "demo", cwd=work, env=env)
         assert "flagged" in run(
-            "catdif",
-            "screen",
-            "log.csv",
-            "--pool",
-            "items.csv",
-            "--focal",
-            "F",
-            "--out",
-            "review",
-            cwd=work,
-            env=env,
+            "catdif", "screen", "log.csv", "--pool", "items.csv", "--focal", "F", "--out", "review", cwd=work, env=env
         )
 
     refusal = study(work, fails=True, **options)
@@ -126,6 +102,4 @@ def test_a_wheel_and_a_git_url_install_and_run_without_r(tmp_path):
     assert "Traceback" not in refusal
     assert not (work / "results/tiny/lme4").exists()
     run("catdif", "config", "quick", "mine.yaml", cwd=work, env=env)
-    assert "results/mine/" in run(
-        "catdif", "study", "fast", "-n", "--configfile", "mine.yaml", cwd=work, env=env
-    )
+    assert "results/mine/" in run("catdif", "study", "fast", "-n", "--configfile", "mine.yaml", cwd=work, env=env)

@@ -48,10 +48,7 @@ def test_seeds_follow_the_settings_and_nothing_else():
 
     [alone] = keys({"impact": 1, "length": 30})
     among = keys(
-        {
-            "name": "other",
-            "factors": {"length": [20, 30], "impact": [0, 1.0], "estimator": ["mle"], "intervals": [41]},
-        }
+        {"name": "other", "factors": {"length": [20, 30], "impact": [0, 1.0], "estimator": ["mle"], "intervals": [41]}}
     )
     assert among[-1] == alone
     assert len(set(among)) == 4
@@ -66,15 +63,9 @@ def test_every_key_is_documented():
 
 def test_summaries_by_hand():
     """Item A is biased in replication 4; S1 fails on B in replication 1, and on C in 1 and 2."""
-    grid = pd.MultiIndex.from_product([[1, 2, 3, 4], list("ABC")], names=["replication", "item"]).to_frame(
-        index=False
-    )
-    m6 = grid.assign(
-        method="m6", status="ok", p=[0.01, 0.01, 0.5, 0.5, 0.01, 0.5, 0.5, 0.5, 0.5, 0.01, 0.5, 0.01]
-    )
-    s1 = grid.assign(
-        method="s1", p=0.5, status=np.where(np.isin(np.arange(12), [1, 2, 5]), "separated", "ok")
-    )
+    grid = pd.MultiIndex.from_product([[1, 2, 3, 4], list("ABC")], names=["replication", "item"]).to_frame(index=False)
+    m6 = grid.assign(method="m6", status="ok", p=[0.01, 0.01, 0.5, 0.5, 0.01, 0.5, 0.5, 0.5, 0.5, 0.01, 0.5, 0.01])
+    s1 = grid.assign(method="s1", p=0.5, status=np.where(np.isin(np.arange(12), [1, 2, 5]), "separated", "ok"))
     people = pd.DataFrame(
         {"replication": np.repeat([1, 2, 3, 4], 2), "theta_true": [0.0, 1] * 4, "se_final": 0.3, "length": 3}
     )
@@ -91,9 +82,7 @@ def test_summaries_by_hand():
         [0.25, 0.075, np.std([1, 2, 3, 4], ddof=1) / 20]
     )
     assert first.loc["type1", ["mean", "sd", "n_items"]].tolist() == pytest.approx([1 / 3, 0, 2])
-    assert first.loc["type1", "mcse"] == pytest.approx(
-        np.std([2 / 3, 1 / 3, -2 / 3, -1 / 3], ddof=1) / 1.5 / 2
-    )
+    assert first.loc["type1", "mcse"] == pytest.approx(np.std([2 / 3, 1 / 3, -2 / 3, -1 / 3], ddof=1) / 1.5 / 2)
     assert first.loc["power", ["mean", "n_items"]].tolist() == [1, 1]
     assert first.loc["unconditional", "type1"] == pytest.approx(4 / 11)
     with pytest.raises(RuntimeError, match="do not cover"):
@@ -115,20 +104,12 @@ def test_verdicts_are_computed_and_only_for_the_papers_design():
 
 
 def test_imports_run_one_way():
-    below = {
-        "irt": set(),
-        "cat": {"irt"},
-        "dif": {"irt"},
-        "io": {"irt"},
-        "study": {"irt", "cat", "dif", "io"},
-    }
+    below = {"irt": set(), "cat": {"irt"}, "dif": {"irt"}, "io": {"irt"}, "study": {"irt", "cat", "dif", "io"}}
     below["report"] = below["study"] | {"study"}
     for layer, allowed in below.items():
         for file in (ROOT / "src/catdif" / layer).rglob("*.py"):
             modules = [
-                node.module
-                for node in ast.walk(ast.parse(file.read_text()))
-                if isinstance(node, ast.ImportFrom)
+                node.module for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.ImportFrom)
             ]
             used = {module.split(".")[1] for module in modules if module.startswith("catdif.")}
             assert used <= allowed | {layer, "errors", "compiled", "sources"}, file

@@ -44,7 +44,10 @@ def item_rows(data, chosen):
 
 def in_r(code, rows, folder):
     rows.to_csv(folder / "rows.csv")
-    script = f"suppressMessages(library(lme4)); rows <- read.csv('rows.csv'); write.csv({{ {code} }}, 'out.csv', row.names = FALSE)"
+    script = (
+        f"suppressMessages(library(lme4)); rows <- read.csv('rows.csv'); write.csv({{ {code} }}, "
+        "'out.csv', row.names = FALSE)"
+    )
     subprocess.run(["Rscript", "-e", script], cwd=folder, check=True, capture_output=True)
     return pd.read_csv(folder / "out.csv")
 
@@ -60,14 +63,7 @@ def test_each_dropped_item_has_its_reason():
     responses = Responses.of(np.array([len(test) + 1 for _, test in tests]), item, response)
     top = np.array([1, 2, 1, 1, 1, 1, 1, 1])
     cleaned = clean(responses, np.array([focal for focal, _ in tests]), theta, top, Cleaning(min_responses=3))
-    reasons = [
-        "only given first",
-        "polytomous",
-        "one interval",
-        "one response value",
-        "one group",
-        "too few responses",
-    ]
+    reasons = ["only given first", "polytomous", "one interval", "one response value", "one group", "too few responses"]
     assert cleaned.fate.tolist() == [*reasons, "kept", "not administered"]
     assert np.argwhere(cleaned.counts).tolist() == [[6, 40, 0, 0], [6, 41, 0, 1], [6, 80, 1, 1]]
     assert interval_of(np.array([-5, -1.1, 0.9, 4]), 5).tolist() == [0, 1, 2, 4]
@@ -84,15 +80,14 @@ def test_single_level_models_match_statsmodels(data, engine, name, formula):
     for item, rows in zip(np.flatnonzero(chosen), item_rows(data, chosen).groupby("item"), strict=True):
         fit = smf.logit(f"response ~ {formula}", rows[1]).fit(disp=False, tol=1e-12)
         found = result.estimate[item], result.se[item], result.p[item], result.extra["deviance"][item]
-        assert found == pytest.approx(
-            (fit.params["g"], fit.bse["g"], fit.pvalues["g"], -2 * fit.llf), abs=1e-6
-        )
+        assert found == pytest.approx((fit.params["g"], fit.bse["g"], fit.pvalues["g"], -2 * fit.llf), abs=1e-6)
 
 
 def test_both_engines_match_a_plain_glmer_call_on_single_responses(data, tmp_path):
     chosen = largest(data, 10)
     plain = in_r(
-        "t(sapply(split(rows, rows$item), function(d) { m <- glmer(response ~ g + I(n_j / 50) + (1 + g | interval), d, binomial);"
+        "t(sapply(split(rows, rows$item), function(d) { m <- glmer(response ~ g + I(n_j / 50) + (1 "
+        "+ g | interval), d, binomial);"
         "c(-2 * logLik(m), fixef(m), sqrt(diag(vcov(m)))) }))",
         item_rows(data, chosen),
         tmp_path,
@@ -103,19 +98,16 @@ def test_both_engines_match_a_plain_glmer_call_on_single_responses(data, tmp_pat
         same = np.abs(fits.deviance - plain[:, 0]) < 0.002
         assert same.sum() >= 6
         np.testing.assert_allclose((fits.estimate * [1, 1, 50])[same], plain[same, 1:4], atol=0.005)
-        np.testing.assert_allclose(
-            np.median(fits.se[same] * [1, 1, 50] / plain[same, 4:], axis=0), 1, atol=0.005
-        )
+        np.testing.assert_allclose(np.median(fits.se[same] * [1, 1, 50] / plain[same, 4:], axis=0), 1, atol=0.005)
 
 
 def test_table2_matches_lme4_and_performance(data, tmp_path):
     fits = fit_model(data, MODELS["m6"], data.cleaned.kept)
     chosen = np.zeros(len(data.pool), bool)
-    chosen[
-        np.flatnonzero(data.cleaned.kept)[np.argmax(~fits.singular * data.n.sum(axis=1)[data.cleaned.kept])]
-    ] = True
+    chosen[np.flatnonzero(data.cleaned.kept)[np.argmax(~fits.singular * data.n.sum(axis=1)[data.cleaned.kept])]] = True
     expected = in_r(
-        "t(sapply(c(response ~ g + scale(n_j) + (1 | interval), response ~ g + scale(n_j) + (1 + g | interval)), function(f) {"
+        "t(sapply(c(response ~ g + scale(n_j) + (1 | interval), response ~ g + scale(n_j) + (1 + g "
+        "| interval)), function(f) {"
         "m <- glmer(f, rows, binomial); r2 <- performance::r2_nakagawa(m, approximation = 'lognormal');"
         "c(AIC(m), BIC(m), performance::icc(m)$ICC_adjusted, r2$R2_marginal, r2$R2_conditional) }))",
         item_rows(data, chosen),
@@ -132,8 +124,7 @@ def test_table2_matches_lme4_and_performance(data, tmp_path):
 def test_the_audit_passes_the_native_engine_and_fails_a_wrong_one(data):
     methods = ["m6", "s2"]
     native = pd.concat(
-        pd.DataFrame({"item": data.pool.names, "method": name, **wald_test(name, data).columns()})
-        for name in methods
+        pd.DataFrame({"item": data.pool.names, "method": name, **wald_test(name, data).columns()}) for name in methods
     )
     refits = refit_sample(replace(data, fitting=Fitting("lme4")), native, methods, 60, (1, 1))
     assert set(agreement(refits, 0.05)["verdict"]) == {"met"}
@@ -147,15 +138,9 @@ def test_a_fit_that_fails_has_a_status(engine):
     g, x = np.tile([0.0, 1.0], 20), np.linspace(-1, 1, 40)
     mixed = (np.arange(40) % 3 == 0).astype(float)
     rows = Rows(
-        np.full(3, 40),
-        {"g": np.tile(g, 3), "x": np.concatenate([x, x, g])},
-        np.concatenate([mixed, mixed * g, mixed]),
+        np.full(3, 40), {"g": np.tile(g, 3), "x": np.concatenate([x, x, g])}, np.concatenate([mixed, mixed * g, mixed])
     )
-    assert fit_rows(rows, Model(("g", "x")), Fitting(engine)).status.tolist() == [
-        "ok",
-        "separated",
-        "collinear",
-    ]
+    assert fit_rows(rows, Model(("g", "x")), Fitting(engine)).status.tolist() == ["ok", "separated", "collinear"]
 
 
 @pytest.mark.parametrize(("fault", "status"), [(signal.SIGSTOP, "timed out"), (signal.SIGKILL, "R crashed")])
@@ -167,9 +152,7 @@ def test_a_hung_or_crashed_r_costs_one_fit(data, fault, status):
 
 
 def test_an_r_error_costs_one_fit():
-    rows = Rows(
-        np.full(2, 8), {"g": np.tile([0.0, 1.0], 8)}, np.array([7.0, 0, 1, 1, 0, 0, 1, 1] + [1, 0, 0, 1] * 2)
-    )
+    rows = Rows(np.full(2, 8), {"g": np.tile([0.0, 1.0], 8)}, np.array([7.0, 0, 1, 1, 0, 0, 1, 1] + [1, 0, 0, 1] * 2))
     fits = fit_rows(rows, Model(("g",)), Fitting("lme4"))
     assert fits.status.tolist() == ["R error", "ok"]
     assert "y values must be" in fits.message[0]

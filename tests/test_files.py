@@ -14,12 +14,11 @@ from catdif.io import sheets
 from catdif.io.output import atomic, write_csv
 from catdif.io.parquet import read_parquet, write_parquet
 from catdif.io.pool_file import read_pool
-from catdif.io.response_file import ResponseOptions, read_responses
+from catdif.io.response_file import read_responses
+from catdif.io.response_layout import ResponseOptions
 
 POOL = "item,a,b,c,b1,b2\n007,1.5,-0.5,0.2,,\n7,1,0.25,,,\nNA,0.8,,,-1,0.5\n"
-LOG = (
-    "examinee,group,position,item,response,theta_final\n01,F,2,007,1,0.5\n01,F,1,NA,2,0.5\n1,M,1,7,0,-1.25\n"
-)
+LOG = "examinee,group,position,item,response,theta_final\n01,F,2,007,1,0.5\n01,F,1,NA,2,0.5\n1,M,1,7,0,-1.25\n"
 EXPECTED = [["1", "M", 1, "7", 0, -1.25], ["01", "F", 1, "NA", 2, 0.5], ["01", "F", 2, "007", 1, 0.5]]
 SAVED_AS = {
     "plain": lambda text: text,
@@ -31,9 +30,7 @@ SAVED_AS = {
     "capitals": lambda text: text.partition("\n")[0].upper() + "\n" + text.partition("\n")[2],
     "padding": lambda text: text.replace(",", " , "),
     "trailing separators": lambda text: text.replace("\n", ",,\n"),
-    "quotes": lambda text: "\n".join(
-        ",".join(f'"{cell}"' for cell in line.split(",")) for line in text.split()
-    ),
+    "quotes": lambda text: "\n".join(",".join(f'"{cell}"' for cell in line.split(",")) for line in text.split()),
 }
 
 
@@ -71,9 +68,7 @@ def test_other_formats(tmp_path, pool, kind):
 
 def test_a_matrix_with_blanks_and_missing_codes(tmp_path, pool):
     file = saved(
-        tmp_path,
-        "wide.csv",
-        "id,sex,age,NA,007,7,remark\np,f,30,2,,9,late\nq,F,31,NA,1.0,TRUE,\nr,m,32,,,,\n",
+        tmp_path, "wide.csv", "id,sex,age,NA,007,7,remark\np,f,30,2,,9,late\nq,F,31,NA,1.0,TRUE,\nr,m,32,,,,\n"
     )
     found = rows(file, pool, columns={"examinee": "ID", "group": "Sex"}, missing=("9",), ignore=("age",))
     assert found == [["p", "F", 1, "NA", 2], ["q", "F", 1, "007", 1], ["q", "F", 2, "7", 1]]
@@ -103,15 +98,14 @@ def test_no_header_and_groups_in_a_second_file(tmp_path, groups):
 )
 def test_catr_and_irtq_pools(tmp_path, text, steps):
     items = read_pool(saved(tmp_path, "pool.csv", text)).items
-    assert (items.slope[0], items.steps[0].tolist(), items.guessing[0]) == (
-        1.2,
-        steps,
-        0.1 * (len(steps) == 1),
-    )
+    assert (items.slope[0], items.steps[0].tolist(), items.guessing[0]) == (1.2, steps, 0.1 * (len(steps) == 1))
 
 
 def test_every_problem_of_a_log_is_in_one_message(tmp_path, pool):
-    text = "Title\nexaminee,group,position,item,response\na,F,1,7,9\n\na,M,2,ghost,1\na,F,3,7,0\nb,F\n,F,1,7,1\nc,F,x,7,yes\nc,F,4,007,1\nc,F,4,NA,1\n"
+    text = (
+        "Title\nexaminee,group,position,item,response\na,F,1,7,9\n\na,M,2,ghost,1\na,F,3,7,0\nb,F\n"
+        ",F,1,7,1\nc,F,x,7,yes\nc,F,4,007,1\nc,F,4,NA,1\n"
+    )
     with pytest.raises(InputError) as error:
         read_responses(saved(tmp_path, "log.csv", text), pool)
     for problem in [
@@ -129,7 +123,10 @@ def test_every_problem_of_a_log_is_in_one_message(tmp_path, pool):
 
 
 def test_every_problem_of_a_pool_is_in_one_message(tmp_path):
-    text = "item,model,a,b,c\np,2PL,-1,0,\nq,3PL,1,0,1.2\nq,2PL,1,,\nr,GRM,1,0,\ns,2PL,1,hard,\nt,2PL,1,500,0.2\nu,2PL,,0,\n"
+    text = (
+        "item,model,a,b,c\np,2PL,-1,0,\nq,3PL,1,0,1.2\nq,2PL,1,,\nr,GRM,1,0,\ns,2PL,1,hard,\n"
+        "t,2PL,1,500,0.2\nu,2PL,,0,\n"
+    )
     with pytest.raises(InputError) as error:
         read_pool(saved(tmp_path, "pool.csv", text))
     for problem in [

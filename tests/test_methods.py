@@ -36,15 +36,10 @@ def irtq_data():
 @pytest.mark.parametrize("kind", ["r", "s", "rs"])
 def test_rdif_matches_irtq(irtq_data, kind, purified):
     result = run_method(f"rdif-{kind}" + PURIFIED * purified, irtq_data)
-    expected = pd.read_csv(
-        DATA / "rdif-catsib" / ("expected_rdif" + f"_purified_by_rdif{kind}" * purified + ".csv")
-    )
+    expected = pd.read_csv(DATA / "rdif-catsib" / ("expected_rdif" + f"_purified_by_rdif{kind}" * purified + ".csv"))
     columns = ["rdifr", "rdifrs" if kind == "rs" else f"z_rdif{kind}", f"p_rdif{kind}", "n_ref", "n_foc"]
     np.testing.assert_allclose(
-        np.column_stack([result.estimate, result.statistic, result.p, result.n]),
-        expected[columns],
-        atol=1e-4,
-        rtol=0,
+        np.column_stack([result.estimate, result.statistic, result.p, result.n]), expected[columns], atol=1e-4, rtol=0
     )
 
 
@@ -65,9 +60,7 @@ def test_catsib_matches_irtq(irtq_data, purified):
 def test_mh_and_lr_match_difr(shared, name, focal):
     folder = shared / "public-data" / name
     log, names, *_ = read_responses(folder / "responses.csv", None)
-    data = DifData(
-        log, calibrate(log.responses, names, "rasch").pool, np.array(log.examinees["group"] == focal)
-    )
+    data = DifData(log, calibrate(log.responses, names, "rasch").pool, np.array(log.examinees["group"] == focal))
     mh, purified, lr = (run_method(method, data) for method in ("mh", "mh-purified", "lr"))
     found = [mh.statistic, mh.extra["ets_delta"], mh.se**2, purified.statistic, np.exp(-purified.estimate)]
     expected = pd.read_csv(folder / "peer_mantel_haenszel.csv")[
@@ -78,17 +71,13 @@ def test_mh_and_lr_match_difr(shared, name, focal):
     expected = pd.read_csv(folder / "peer_logistic.csv")
     found = [lr.statistic, lr.p, lr.extra["chi2_uniform"], lr.extra["chi2_nonuniform"]]
     np.testing.assert_allclose(
-        np.column_stack(found),
-        expected[["chi2_both", "p_both", "chi2_uniform", "chi2_nonuniform"]],
-        atol=1e-8,
+        np.column_stack(found), expected[["chi2_both", "p_both", "chi2_uniform", "chi2_nonuniform"]], atol=1e-8
     )
     # difR's R² lacks Nagelkerke's denominator exactly where exp(-null deviance / 2) underflows.
     counts, n = data.counts.sum(axis=1), len(data.is_focal)
     null = -2 * (counts * np.log(counts / n)).sum(axis=1)
     np.testing.assert_allclose(
-        lr.extra["delta_r2"] * np.where(null > 1490, -np.expm1(-null / n), 1),
-        expected["delta_r2_both"],
-        atol=1e-5,
+        lr.extra["delta_r2"] * np.where(null > 1490, -np.expm1(-null / n), 1), expected["delta_r2_both"], atol=1e-5
     )
 
 
@@ -109,10 +98,7 @@ def test_items_harder_for_the_focal_group_get_negative_estimates(biased_log, met
     large = (result.status == "ok") & (data.n.sum(axis=1) >= 500)
     assert (large & biased).sum() >= 5
     assert (result.estimate[large & biased] < 0).mean() > 0.8
-    assert (
-        result.estimate[large & biased].mean()
-        < result.estimate[large & ~biased].mean() - result.se[large].mean()
-    )
+    assert result.estimate[large & biased].mean() < result.estimate[large & ~biased].mean() - result.se[large].mean()
 
 
 @pytest.mark.parametrize("method", ["mml", "rdif-r", "rdif-s", "rdif-rs", "catsib"])
@@ -148,16 +134,8 @@ def test_any_small_log_gives_a_number_or_a_reason(seed, n_examinees, n_items, de
 @pytest.mark.parametrize(
     ("one_at_a_time", "flags", "reason"),
     [
-        (
-            False,
-            lambda excluded: np.arange(200) == (1 if excluded is not None and excluded[0] else 0),
-            "came back",
-        ),
-        (
-            False,
-            lambda excluded: np.arange(200) <= (0 if excluded is None else excluded.sum()),
-            "limit of 10 rounds",
-        ),
+        (False, lambda excluded: np.arange(200) == (1 if excluded is not None and excluded[0] else 0), "came back"),
+        (False, lambda excluded: np.arange(200) <= (0 if excluded is None else excluded.sum()), "limit of 10 rounds"),
         (True, lambda excluded: np.ones(200, bool), "more than half"),
     ],
 )
@@ -171,6 +149,4 @@ def test_purification_says_why_it_stopped(biased_log, one_at_a_time, flags, reas
 def test_rescoring_only_those_affected_equals_rescoring_everyone(biased_log):
     data, biased = biased_log
     stepwise = replace(data).matched_without(biased & (np.arange(200) < 100)).matched_without(biased)
-    np.testing.assert_allclose(
-        stepwise.ability.theta, data.scorer.mle(data.responses.of_items(~biased)).theta
-    )
+    np.testing.assert_allclose(stepwise.ability.theta, data.scorer.mle(data.responses.of_items(~biased)).theta)

@@ -1,4 +1,4 @@
-"""Seeded checks of level and coverage. The bounds allow about three Monte Carlo SEs; config/robustness.yaml is the full study."""
+"""Level and coverage, within about three Monte Carlo SEs. config/robustness.yaml is the full study."""
 
 from dataclasses import replace
 
@@ -40,9 +40,7 @@ def test_level_and_coverage(settings):
         assert table.query("biased and method == 'mml-slope'")["estimate"].mean() > 0.2
     else:
         shifts = table.query("method == 'mml'")
-        assert (
-            0.925 < ((shifts["estimate"] + 0.4 * shifts["biased"]).abs() < 1.96 * shifts["se"]).mean() < 0.975
-        )
+        assert 0.925 < ((shifts["estimate"] + 0.4 * shifts["biased"]).abs() < 1.96 * shifts["se"]).mean() < 0.975
 
 
 def test_impact_misleads_m6_and_not_mml():

@@ -49,10 +49,7 @@ def test_table3_is_what_its_definitions_say(study):
         test["length"].mean(),
     ]
     np.testing.assert_allclose(row[:5], expected)
-    assert (
-        posthoc_tables.accuracy_by_band(study).groupby(["condition", "group"])["n"].sum()[ALL, "focal"]
-        == 1188
-    )
+    assert posthoc_tables.accuracy_by_band(study).groupby(["condition", "group"])["n"].sum()[ALL, "focal"] == 1188
 
 
 def test_bootstrap_intervals_and_the_flattering_reference(study):
@@ -83,22 +80,10 @@ def test_the_command_on_a_file_with_no_header(exam, here):
     matrix = exam.log.responses.response.reshape(3259, 360)[:400, :120]
     np.savetxt("exam.txt", matrix, "%d", "\t")
     exam.log.examinees["group"].head(400).to_csv("groups.txt", index=False, header=False)
-    arguments = [
-        "posthoc",
-        "exam.txt",
-        "--no-header",
-        "--groups",
-        "groups.txt",
-        "--focal",
-        "female",
-        "--out",
-        "out",
-    ]
+    arguments = ["posthoc", "exam.txt", "--no-header", "--groups", "groups.txt", "--focal", "female", "--out", "out"]
     assert "of 120 items" in catdif(*arguments)
     assert pd.read_csv("out/tables/posthoc_table3.csv")["n"].max() == 400
-    assert (
-        (here / "out/report.html").read_text().count("<img") == 5 == len(list(here.glob("out/figures/*.pdf")))
-    )
+    assert (here / "out/report.html").read_text().count("<img") == 5 == len(list(here.glob("out/figures/*.pdf")))
     matrix[6, 2] = 9
     np.savetxt("exam.txt", matrix, "%d", "\t")
     assert "exam.txt, row 7: the response to item 3 is '9'" in catdif(*arguments, fails=True)

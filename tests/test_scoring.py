@@ -86,9 +86,9 @@ def test_scores_are_the_derivatives_of_log_probability(seed):
 def test_provisional_estimates_are_the_scores_of_the_test_so_far(biased_log, estimator):
     data, _ = biased_log
     matrix = [values.reshape(-1, 20) for values in data.responses[1:]]
-    before = estimates_before(
-        data.pool.items, data.responses, estimator, np.zeros(len(data.pool), bool)
-    ).reshape(-1, 20)
+    before = estimates_before(data.pool.items, data.responses, estimator, np.zeros(len(data.pool), bool)).reshape(
+        -1, 20
+    )
     for given_items in (2, 3, 12):
         item, response = (values[:, :given_items] for values in matrix)
         so_far = Responses.of(np.full(len(item), given_items), item.ravel(), response.ravel())
@@ -106,22 +106,16 @@ def test_rasch_calibration_matches_mirt():
     found = calibrate(given_data.log.responses, given_data.item_names, "rasch")
     fit = pd.read_csv(DATA / "rasch/expected_fit.csv").iloc[0]
     np.testing.assert_allclose(
-        found.pool.table["b"],
-        pd.read_csv(DATA / "rasch/expected_items.csv")["b_mirt_variance_free"],
-        atol=1e-4,
+        found.pool.table["b"], pd.read_csv(DATA / "rasch/expected_items.csv")["b_mirt_variance_free"], atol=1e-4
     )
-    assert (found.ability_sd**2, found.log_likelihood) == pytest.approx(
-        (fit["variance"], fit["loglik"]), abs=1e-3
-    )
+    assert (found.ability_sd**2, found.log_likelihood) == pytest.approx((fit["variance"], fit["loglik"]), abs=1e-3)
 
 
 def test_2pl_calibration_recovers_the_parameters():
     rng = np.random.default_rng(3)
     a, b = rng.uniform(0.6, 2, 20), rng.normal(size=20)
     right = rng.random((20000, 20)) < 1 / (1 + np.exp(-a * (rng.normal(size=(20000, 1)) - b)))
-    table = calibrate(
-        Responses.from_matrix(right.astype(np.int8)), np.arange(20).astype(str), "2pl"
-    ).pool.table
+    table = calibrate(Responses.from_matrix(right.astype(np.int8)), np.arange(20).astype(str), "2pl").pool.table
     np.testing.assert_allclose(table[["a", "b"]], np.column_stack([a, b]), atol=0.12)
 
 
@@ -130,17 +124,13 @@ def test_stand_in_has_the_stated_moments():
     assert table["model"].value_counts().to_dict() == {"2PL": 102, "3PL": 87, "GPCM": 11}
     three = table[table["model"] == "3PL"]
     np.testing.assert_allclose(
-        three[["log_a", "b", "c"]].agg(["mean", "std"]),
-        [[0.221, 0.531, 0.195], [0.280, 0.522, 0.078]],
-        atol=0.002,
+        three[["log_a", "b", "c"]].agg(["mean", "std"]), [[0.221, 0.531, 0.195], [0.280, 0.522, 0.078]], atol=0.002
     )
     assert three["log_a"].corr(three["b"]) == pytest.approx(0.26, abs=0.02)
 
 
 def test_import_timss(shared, here):
-    parameters, information = (
-        next((shared / "timss2019").glob(f"*{part}*")) for part in ("Parameters", "ItemInfo")
-    )
+    parameters, information = (next((shared / "timss2019").glob(f"*{part}*")) for part in ("Parameters", "ItemInfo"))
     catdif("import-timss", parameters, information, "--out", "pool.csv")
     table = pd.read_csv("pool.csv")
     assert table["model"].value_counts().to_dict() == {"2PL": 105, "3PL": 90, "GPCM": 11}

@@ -69,8 +69,7 @@ def test_row_order_and_spelling_change_nothing(frames):
     other = log.sample(frac=1, random_state=1).replace({"group": {"F": "zz top", "R": "0"}})
     other["group"] = other["group"].mask(other.index % 2 == 0, other["group"].str.upper())
     first, second = (
-        screen(frame, pool, focal=focal, methods=["m6", "rdif-r"])
-        for frame, focal in [(log, "F"), (other, "Zz Top")]
+        screen(frame, pool, focal=focal, methods=["m6", "rdif-r"]) for frame, focal in [(log, "F"), (other, "Zz Top")]
     )
     pd.testing.assert_frame_equal(first.loc[:, :"effect"], second.loc[:, :"effect"], check_exact=True)
 
@@ -82,9 +81,7 @@ def test_abilities_are_used_when_given_and_recomputed_when_not(frames):
         return screen(frame, pool, focal="F", methods=["s2"]).query("method == 's2'")["p"]
 
     np.testing.assert_allclose(
-        p_values(log.drop(columns=["position", "theta_before", "theta_final", "se_final"])),
-        p_values(log),
-        atol=1e-3,
+        p_values(log.drop(columns=["position", "theta_before", "theta_final", "se_final"])), p_values(log), atol=1e-3
     )
     assert (p_values(log.assign(theta_final=log["theta_true"])) - p_values(log)).abs().max() > 0.2
 
@@ -114,9 +111,7 @@ def test_no_item_flagged_is_a_normal_result(here):
 
 def test_more_than_two_groups(frames):
     log, pool = frames
-    log = log.assign(
-        group=log["group"].mask((log["group"] == "R") & (log["examinee"].astype(int) % 3 == 0), "X")
-    )
+    log = log.assign(group=log["group"].mask((log["group"] == "R") & (log["examinee"].astype(int) % 3 == 0), "X"))
     with pytest.raises(InputError, match=r"needs --reference.*F \(1,500\), R .*, X "):
         screen(log, pool, focal="F")
     table = screen(log, pool, reference="R")
@@ -128,8 +123,7 @@ def test_more_than_two_groups(frames):
 
 @pytest.mark.parametrize("model", ["rasch", "2pl"])
 @pytest.mark.parametrize(
-    ("name", "focal", "known"),
-    [("msatb", "female", ["Item49"]), ("gmat-simulated", "focal", ["Item1", "Item2"])],
+    ("name", "focal", "known"), [("msatb", "female", ["Item49"]), ("gmat-simulated", "focal", ["Item1", "Item2"])]
 )
 def test_known_findings_in_public_data(shared, here, name, focal, known, model):
     catdif(
@@ -151,9 +145,7 @@ def test_names_stay_text(biased_log, here):
     names = data.pool.names.copy()
     names[np.argsort(-data.n.sum(axis=1) * biased)[:5]] = hostile
     groups = np.where(data.is_focal, "<b>F</b>", "@R")
-    replace(data.log.with_columns(group=groups), theta_before=None).to_frame(names).to_csv(
-        "log.csv", index=False
-    )
+    replace(data.log.with_columns(group=groups), theta_before=None).to_frame(names).to_csv("log.csv", index=False)
     data.pool.table.assign(item=names).to_csv("pool.csv", index=False)
     catdif(*SCREEN[:5], "<b>F</b>", "--out", "review")
 

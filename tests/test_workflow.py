@@ -36,16 +36,9 @@ def copy(finished, tmp_path):
 class TestFinishedRun:
     def test_tables_and_report(self, finished):
         folder = finished / "results/tiny/native"
-        assert {
-            "estimator",
-            "length",
-            "max_exposure",
-            "bias",
-            "mse",
-            "correlation",
-            "csem",
-            "csem_sd",
-        } <= set(pd.read_csv(folder / "tables/table3.csv"))
+        assert {"estimator", "length", "max_exposure", "bias", "mse", "correlation", "csem", "csem_sd"} <= set(
+            pd.read_csv(folder / "tables/table3.csv")
+        )
         power = pd.read_csv(folder / "tables/table6.csv")
         assert list(power)[:6] == ["dif_share", "method", "mean", "sd", "n_items", "mcse"]
         page = (folder / "report.html").read_text()
@@ -72,9 +65,9 @@ class TestFinishedRun:
 
     def test_nothing_reruns_unasked_and_one_condition_reruns_alone(self, finished):
         assert not planned(finished)
-        assert planned(
-            finished, "results/tiny/native/summaries/share0.2.parquet", "--forceall"
-        ) == dict.fromkeys(STAGES, 1) | {"total": 4}
+        assert planned(finished, "results/tiny/native/summaries/share0.2.parquet", "--forceall") == dict.fromkeys(
+            STAGES, 1
+        ) | {"total": 4}
 
     def test_edited_source_reruns_its_stage(self, finished, tmp_path):
         shutil.copytree(ROOT, tmp_path / "clone", ignore=shutil.ignore_patterns(".*", "results", "tests"))
@@ -91,13 +84,7 @@ class TestFinishedRun:
             assert (stages(jobs), jobs["figures"]) == (expected, 1)
 
     def test_cores_batches_and_other_conditions_change_no_number(self, finished, tmp_path):
-        study(
-            tmp_path,
-            TABLES,
-            "--cores",
-            "1",
-            changes={"replications_per_job": 1, "factors": {"dif_share": [0.2, 0]}},
-        )
+        study(tmp_path, TABLES, "--cores", "1", changes={"replications_per_job": 1, "factors": {"dif_share": [0.2, 0]}})
         for name, text in tables(finished).items():
             assert sorted(tables(tmp_path)[name].splitlines()) == sorted(text.splitlines())
 
@@ -112,9 +99,7 @@ class TestFinishedRun:
             changes={"seed": 9},
             fails=True,
         )
-        assert "was made with other settings" in study(
-            copy, TABLES, changes={"replications": 4, "seed": 9}, fails=True
-        )
+        assert "was made with other settings" in study(copy, TABLES, changes={"replications": 4, "seed": 9}, fails=True)
 
     def test_a_truncated_file_is_named(self, copy):
         file = "results/tiny/native/fits/share0/1-2.parquet"
@@ -130,18 +115,7 @@ class TestFinishedRun:
 
     def test_one_replication_can_be_taken_out_and_screened(self, finished, here):
         catdif("extract", finished / "results/tiny", "share0.2", 2, "--out", "one")
-        catdif(
-            "screen",
-            "one/log.csv",
-            "--pool",
-            "stand-in",
-            "--focal",
-            "F",
-            "--methods",
-            "s1",
-            "--out",
-            "review",
-        )
+        catdif("screen", "one/log.csv", "--pool", "stand-in", "--focal", "F", "--methods", "s1", "--out", "review")
         stored, again = (
             pd.read_csv(file).query("method == 's1' and status == 'ok'")
             for file in ("one/fits-native.csv", "review/items.csv")
@@ -166,9 +140,7 @@ def test_ten_kills_then_the_tables_of_an_undisturbed_run(tmp_path):
         cue, delay = [("^Job ", 0.1 * moment), ("writing", 0), ("^Finished jobid", 0)][moment % 3]
         for left in folder.glob("results/**/.partial-*") if cue == "writing" else []:
             left.unlink()
-        with subprocess.Popen(
-            command, cwd=folder, stderr=subprocess.PIPE, text=True, start_new_session=True
-        ) as run:
+        with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
             next(line for line in run.stderr if re.search("^Job " if cue == "writing" else cue, line))
             while cue == "writing" and run.poll() is None and not list(folder.glob("results/**/.partial-*")):
                 time.sleep(0.002)
@@ -199,9 +171,9 @@ def test_the_default_target_with_the_example_and_the_second_paper(tmp_path):
 
 def test_recorded_responses_and_a_pool_file_in_a_study(tmp_path):
     shutil.copy(DATA / "rdif-catsib/items.csv", tmp_path)
-    pd.read_csv(DATA / "rdif-catsib/responses.csv").merge(
-        pd.read_csv(DATA / "rdif-catsib/examinees.csv")
-    ).to_csv(tmp_path / "exam.csv")
+    pd.read_csv(DATA / "rdif-catsib/responses.csv").merge(pd.read_csv(DATA / "rdif-catsib/examinees.csv")).to_csv(
+        tmp_path / "exam.csv"
+    )
     changes = {
         "pool": "items.csv",
         "scaling": 1.7,
@@ -218,8 +190,7 @@ def test_recorded_responses_and_a_pool_file_in_a_study(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("changes", "message"),
-    [({"lenght": 9}, "Did you mean length?"), ({"max_exposure": 0.02}, "cannot fill the test")],
+    ("changes", "message"), [({"lenght": 9}, "Did you mean length?"), ({"max_exposure": 0.02}, "cannot fill the test")]
 )
 def test_a_bad_config_stops_before_any_job(tmp_path, changes, message):
     output = study(tmp_path, "fast", changes=changes, fails=True)

@@ -8,7 +8,8 @@ import pandas as pd
 
 from catdif.errors import InputError
 from catdif.io.pool_file import read_pool
-from catdif.io.response_file import ResponseOptions, read_responses
+from catdif.io.response_file import read_responses
+from catdif.io.response_layout import ResponseOptions
 from catdif.study.screening import run_screening
 from catdif.study.screening_settings import ScreeningSettings
 
@@ -47,15 +48,7 @@ def screen(
         columns=dict(columns or {}), missing=_labels(missing), ignore=_labels(ignore), groups=groups
     )
     settings = ScreeningSettings(
-        _labels(focal),
-        reference,
-        _labels(methods),
-        _labels(anchors),
-        calibrate,
-        estimator,
-        engine,
-        alpha,
-        min_effect,
+        _labels(focal), reference, _labels(methods), _labels(anchors), calibrate, estimator, engine, alpha, min_effect
     )
     known = None if pool is None else read_pool(pool, scaling, options)
     screening = run_screening(read_responses(responses, known, options), known, settings)

@@ -1,4 +1,4 @@
-"""The study, its paths, and the helpers that the rules share."""
+# The study, its paths, and the helpers that the rules share.
 
 import os
 import re
@@ -83,7 +83,11 @@ def summary_is_accounted_for(wildcards):
     """Without its records, as in a copied folder, Snakemake takes results of any settings as up to date."""
     summary = f"{OUT}/{wildcards.engine}/summaries/{wildcards.condition}.parquet"
     is_forced = workflow.dag_settings.forceall or workflow.dag_settings.forcerun
-    if os.path.exists(summary) and not is_forced and not workflow.persistence.metadata(IOFile(summary, rules.summarize.rule)):
+    if (
+        os.path.exists(summary)
+        and not is_forced
+        and not workflow.persistence.metadata(IOFile(summary, rules.summarize.rule))
+    ):
         try:
             Stamp(STAGES[wildcards.condition]["summarize"], "all").check(Path(summary))
         except InputError as error:

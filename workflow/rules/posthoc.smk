@@ -1,6 +1,4 @@
-POSTHOC_TABLES = [
-    f"posthoc_{name}" for name in "table1 table2 table3 table4 differences published items".split()
-]
+POSTHOC_TABLES = [f"posthoc_{name}" for name in "table1 table2 table3 table4 differences published items".split()]
 
 
 rule replay_exam:

@@ -115,9 +115,7 @@ def _one_test(
         out.uses[item] += 1
         row += 1
         theta = update(track, item, response, theta)
-        if _is_precise(
-            limits, items, track, Pattern(given[first:row], responses[first:row], room.probability), theta
-        ):
+        if _is_precise(limits, items, track, Pattern(given[first:row], responses[first:row], room.probability), theta):
             break
     start[examinee + 1] = row
 
@@ -164,9 +162,7 @@ class AdaptiveTest:
             group_sizes=np.array(rules.randomesque, np.int64, ndmin=1),
         )
         best = Shortlist(np.empty(n_items, np.int64), np.empty(n_items))
-        room = _Room(
-            np.empty(n_items, np.int8), np.empty(n_items, np.bool_), best, np.empty(items.n_categories)
-        )
+        room = _Room(np.empty(n_items, np.int8), np.empty(n_items, np.bool_), best, np.empty(items.n_categories))
         most = n_examinees * limits.max_length
         empty = Responses.of(np.zeros(n_examinees, int), np.empty(most, np.int32), np.empty(most, np.int8))
         out = _Record(empty, np.empty(most, np.float32), np.zeros(n_items, np.int64))

@@ -26,10 +26,7 @@ def constraints(pool: Pool, blueprint: dict[str, dict[str, Any]] | None) -> Cons
     attributes = pool.attributes
     if blueprint is None:
         blueprint = {
-            name: shares
-            for name in attributes
-            for shares in TIMSS_SHARES
-            if set(attributes[name]) == set(shares)
+            name: shares for name in attributes for shares in TIMSS_SHARES if set(attributes[name]) == set(shares)
         }
     names, has, bounds = [], [], []
     for attribute, shares in blueprint.items():
@@ -43,12 +40,8 @@ def constraints(pool: Pool, blueprint: dict[str, dict[str, Any]] | None) -> Cons
             has.append((values.str.casefold() == str(value).casefold()).to_numpy())
             bounds.append(share if isinstance(share, list) else [share - MARGIN, share + MARGIN])
             if not has[-1].any():
-                raise InputError(
-                    f"The blueprint asks for {names[-1]}, but the pool has {listed(values.unique())}."
-                )
+                raise InputError(f"The blueprint asks for {names[-1]}, but the pool has {listed(values.unique())}.")
             if bounds[-1][0] >= bounds[-1][1]:
-                raise InputError(
-                    f"The blueprint's lower bound for {names[-1]} must be below its upper bound."
-                )
+                raise InputError(f"The blueprint's lower bound for {names[-1]} must be below its upper bound.")
     lower, upper = np.array(bounds, float).reshape(-1, 2).T.copy()
     return Constraints(names, np.array(has, bool).reshape(-1, len(pool)).T, lower, upper)

@@ -56,9 +56,7 @@ def simulate(test: AdaptiveTest, population: Population, stream: Streams) -> Sim
     else:
         focal = reference._replace(slope=reference.slope + test.pool.scaling * population.dif_size * biased)
         if (focal.slope <= 0).any():
-            raise InputError(
-                f"A DIF size of {population.dif_size:g} in a would leave an item no positive slope."
-            )
+            raise InputError(f"A DIF size of {population.dif_size:g} in a would leave an item no positive slope.")
     log = test.administer(generated(theta, is_focal, reference, focal), stream("test"))
     return Simulation(log.with_columns(group=group_labels(is_focal), theta_true=theta), biased)
 

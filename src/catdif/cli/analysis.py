@@ -12,9 +12,7 @@ from catdif.errors import InputError
 from catdif.study.posthoc_settings import PosthocSettings
 from catdif.study.screening_settings import DEFAULT_METHOD, ScreeningSettings
 
-_reference = click.option(
-    "--reference", metavar="VALUE", help="The reference group. Needed with more than two groups."
-)
+_reference = click.option("--reference", metavar="VALUE", help="The reference group. Needed with more than two groups.")
 
 
 @click.command()
@@ -33,11 +31,12 @@ _reference = click.option(
     multiple=True,
     callback=comma_list,
     metavar="A,B",
-    help=f"Methods besides {DEFAULT_METHOD}: {', '.join(list(METHODS)[1:])}. Add {PURIFIED} to one that matches on a score.",
+    help=(
+        f"Methods besides {DEFAULT_METHOD}: {', '.join(list(METHODS)[1:])}. Add {PURIFIED} to one that "
+        "matches on a score."
+    ),
 )
-@click.option(
-    "--anchors", multiple=True, callback=comma_list, metavar="ITEMS", help="Items known to be free of DIF."
-)
+@click.option("--anchors", multiple=True, callback=comma_list, metavar="ITEMS", help="Items known to be free of DIF.")
 @click.option("--alpha", type=RATE, default=ScreeningSettings.alpha, help="Level for the adjusted p.")
 @click.option(
     "--min-effect",
@@ -58,10 +57,7 @@ _reference = click.option(
     help="For provisional abilities that the log lacks.",
 )
 @click.option(
-    "--engine",
-    type=click.Choice(["native", "lme4"]),
-    default=ScreeningSettings.engine,
-    help="For m6, s1 to s3 and lr.",
+    "--engine", type=click.Choice(["native", "lme4"]), default=ScreeningSettings.engine, help="For m6, s1 to s3 and lr."
 )
 @options.file_options
 def screen(responses: Path, out: Path, methods: tuple[str, ...], **given: Any) -> None:
@@ -80,11 +76,7 @@ def screen(responses: Path, out: Path, methods: tuple[str, ...], **given: Any) -
     table, workbook, page = out / "items.csv", out / "items.xlsx", out / "report.html"
     steps = 2 + (not given["pool"]) + max(len(settings.focal), 1) * (1 + len(settings.methods))
     with tqdm(
-        desc="Reading",
-        total=steps,
-        disable=None,
-        leave=False,
-        bar_format="{desc} {bar:20} {n}/{total} [{elapsed}]",
+        desc="Reading", total=steps, disable=None, leave=False, bar_format="{desc} {bar:20} {n}/{total} [{elapsed}]"
     ) as bar:
 
         def begin(step: str) -> None:
@@ -95,7 +87,10 @@ def screen(responses: Path, out: Path, methods: tuple[str, ...], **given: Any) -
         screening = run_screening(data, pool, settings, begin)
         begin("Writing the report")
         inputs = {
-            "Responses": f"{responses.name}: {len(data.log.responses.item):,} responses from {len(data.log.examinees):,} examinees",
+            "Responses": (
+                f"{responses.name}: {len(data.log.responses.item):,} responses from "
+                f"{len(data.log.examinees):,} examinees"
+            ),
             "Pool": f"{Path(given['pool']).name}, D = {given['scaling']:g}"
             if pool
             else f"calibrated from these responses ({settings.calibrate})",
@@ -114,25 +109,15 @@ def screen(responses: Path, out: Path, methods: tuple[str, ...], **given: Any) -
 @click.option("--focal", required=True, metavar="VALUE", help="The focal group.")
 @_reference
 @options.out_folder
-@click.option(
-    "--method", default=PosthocSettings.method, help="The DIF method that chooses the items to remove."
-)
+@click.option("--method", default=PosthocSettings.method, help="The DIF method that chooses the items to remove.")
 @click.option("--alpha", type=RATE, default=PosthocSettings.alpha, help="Level for its unadjusted p.")
 @click.option(
-    "--stop-se",
-    type=options.POSITIVE,
-    default=PosthocSettings.stop_se,
-    help="The adaptive test stops at this SE.",
+    "--stop-se", type=options.POSITIVE, default=PosthocSettings.stop_se, help="The adaptive test stops at this SE."
 )
 @click.option(
-    "--se-kind",
-    type=options.SE_KIND,
-    default=PosthocSettings.se_kind,
-    help="The posterior SD, or 1 / √information.",
+    "--se-kind", type=options.SE_KIND, default=PosthocSettings.se_kind, help="The posterior SD, or 1 / √information."
 )
-@click.option(
-    "--nodes", type=options.NODES, default=PosthocSettings.nodes, help="Quadrature nodes on [-4, 4]."
-)
+@click.option("--nodes", type=options.NODES, default=PosthocSettings.nodes, help="Quadrature nodes on [-4, 4].")
 @click.option(
     "--source",
     type=click.Choice(["replay", "generate"]),
@@ -146,10 +131,7 @@ def screen(responses: Path, out: Path, methods: tuple[str, ...], **given: Any) -
     help="Origin of the calibrated scale.",
 )
 @click.option(
-    "--resamples",
-    type=click.IntRange(100),
-    default=PosthocSettings.resamples,
-    help="For the bootstrap intervals.",
+    "--resamples", type=click.IntRange(100), default=PosthocSettings.resamples, help="For the bootstrap intervals."
 )
 @options.seed
 @options.file_options
@@ -179,24 +161,17 @@ def demo(folder: Path) -> None:
     for file in (log_file, pool_file):
         if file.exists():
             raise InputError(f"{file}: exists already. Name another folder.")
-    example = {
-        "examinees": 3000,
-        "length": 20,
-        "max_exposure": 0.15,
-        "impact": 0.5,
-        "dif_share": 0.08,
-        "dif_size": 0.7,
-    }
+    example = {"examinees": 3000, "length": 20, "max_exposure": 0.15, "impact": 0.5, "dif_share": 0.08, "dif_size": 0.7}
     simulator = Simulator(SIMULATION_DEFAULTS | example)
     log, biased = simulator.run(seed=1, replication=1)
     write_csv(
-        numbered(log).to_frame(simulator.pool.names)[["examinee", "group", "position", "item", "response"]],
-        log_file,
+        numbered(log).to_frame(simulator.pool.names)[["examinee", "group", "position", "item", "response"]], log_file
     )
     write_csv(simulator.pool.table, pool_file)
     click.echo(f"Wrote generated stand-in data to {log_file} and {pool_file}.")
     click.echo(
-        f"These items were made {example['dif_size']} logits harder for group F: {', '.join(simulator.pool.names[biased])}"
+        f"These items were made {example['dif_size']} logits harder for group F: "
+        f"{', '.join(simulator.pool.names[biased])}"
     )
 
 

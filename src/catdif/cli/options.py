@@ -99,9 +99,7 @@ file_options = together(
         metavar="COLUMNS",
         help="Columns of a matrix that are not items.",
     ),
-    click.option(
-        "--no-header", is_flag=True, help="A matrix with no header row. Its columns are called 1, 2, ..."
-    ),
+    click.option("--no-header", is_flag=True, help="A matrix with no header row. Its columns are called 1, 2, ..."),
     click.option("--encoding", default="utf-8", callback=_known_encoding, help="Of text files."),
     *(
         click.option(f"--{name.replace('_', '-')}-column", metavar="NAME", help=f"Your name for {name}.")
@@ -116,9 +114,7 @@ def keep_inputs(outputs: Iterable[Path | None], given: Iterable[Any]) -> None:
     wanted = [output for output in outputs if output is not None]
     for output in wanted:
         if output.exists() and any(output.samefile(file) for file in inputs):
-            raise InputError(
-                f"{output}: is one of the inputs, and would be overwritten. Choose another --out."
-            )
+            raise InputError(f"{output}: is one of the inputs, and would be overwritten. Choose another --out.")
     if len({output.resolve() for output in wanted}) < len(wanted):
         raise InputError("Two outputs have the same path.")
 
@@ -128,7 +124,8 @@ def read_inputs(
 ) -> tuple["ResponseData", "Pool | None"]:
     """The responses and the pool, as `pool_options` and `file_options` describe them."""
     from catdif.io.pools import load_pool
-    from catdif.io.response_file import ResponseOptions, read_responses
+    from catdif.io.response_file import read_responses
+    from catdif.io.response_layout import ResponseOptions
 
     keep_inputs(outputs, [responses, given["pool"], given["groups"]])
     columns = {name: given[f"{name}_column"] for name in _COLUMNS if given[f"{name}_column"]}

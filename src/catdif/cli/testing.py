@@ -25,9 +25,7 @@ def _rule_options(defaults: Rules) -> Callable[[Command], Command]:
             default=defaults.selection,
             help="The selection rule.",
         ),
-        click.option(
-            "--estimator", type=ESTIMATOR, default=defaults.estimator, help="For provisional abilities."
-        ),
+        click.option("--estimator", type=ESTIMATOR, default=defaults.estimator, help="For provisional abilities."),
         click.option(
             "--final-estimator",
             type=ESTIMATOR,
@@ -41,12 +39,8 @@ def _rule_options(defaults: Rules) -> Callable[[Command], Command]:
             help=f"Default: {defaults.length}, or with --stop-se the whole pool.",
         ),
         click.option("--stop-se", type=options.POSITIVE, help="Stop once the SE is at most this."),
-        click.option(
-            "--min-length", type=click.IntRange(1), default=defaults.min_length, help="With --stop-se."
-        ),
-        click.option(
-            "--se-kind", type=options.SE_KIND, help="Default: posterior for eap, information for mle."
-        ),
+        click.option("--min-length", type=click.IntRange(1), default=defaults.min_length, help="With --stop-se."),
+        click.option("--se-kind", type=options.SE_KIND, help="Default: posterior for eap, information for mle."),
         click.option(
             "--max-exposure",
             type=Number(0, 1, min_open=True),
@@ -59,9 +53,7 @@ def _rule_options(defaults: Rules) -> Callable[[Command], Command]:
             default=defaults.randomesque,
             help="Draw among this many best items.",
         ),
-        click.option(
-            "--blueprint", type=FILE, help="Content shares in YAML, as {attribute: {value: share}}."
-        ),
+        click.option("--blueprint", type=FILE, help="Content shares in YAML, as {attribute: {value: share}}."),
         click.option(
             "--nodes",
             type=options.NODES,
@@ -85,48 +77,26 @@ def _settings(given: dict[str, Any], n_items: int) -> dict[str, Any]:
 
 @click.command()
 @options.pool_options("A pool file, or the folder of the TIMSS workbooks. Default: the generated stand-in.")
-@click.option(
-    "--copies", type=click.IntRange(1, 100), default=1, help="Repeat the pool this often; the paper has 4."
-)
-@click.option(
-    "--examinees", type=click.IntRange(1, 5_000_000), default=Population.examinees, help="How many."
-)
+@click.option("--copies", type=click.IntRange(1, 100), default=1, help="Repeat the pool this often; the paper has 4.")
+@click.option("--examinees", type=click.IntRange(1, 5_000_000), default=Population.examinees, help="How many.")
 @_rule_options(Rules())
 @click.option(
-    "--focal-share",
-    type=options.RATE,
-    default=Population.focal_share,
-    help="Of examinees in group F; the rest are R.",
+    "--focal-share", type=options.RATE, default=Population.focal_share, help="Of examinees in group F; the rest are R."
 )
-@click.option(
-    "--impact", type=Number(-4, 4), default=Population.impact, help="How many SDs lower the focal mean is."
-)
+@click.option("--impact", type=Number(-4, 4), default=Population.impact, help="How many SDs lower the focal mean is.")
 @click.option(
     "--focal-sd", type=Number(0, 4, min_open=True), default=Population.focal_sd, help="The reference SD is 1."
 )
 @click.option("--skew", type=Number(-2, 2), default=Population.skew, help="Of ability.")
+@click.option("--dif-share", type=Number(0, 1), default=Population.dif_share, help="Of the pool that is biased.")
 @click.option(
-    "--dif-share", type=Number(0, 1), default=Population.dif_share, help="Of the pool that is biased."
+    "--dif-parameter", type=click.Choice(["a", "b"]), default=Population.dif_parameter, help="Where the DIF is."
 )
-@click.option(
-    "--dif-parameter",
-    type=click.Choice(["a", "b"]),
-    default=Population.dif_parameter,
-    help="Where the DIF is.",
-)
-@click.option(
-    "--dif-size", type=Number(-4, 4), default=Population.dif_size, help="Added to it for the focal group."
-)
-@click.option(
-    "--drift", type=Number(0, 2), default=Population.drift, help="SD of errors in b, common to both groups."
-)
-@click.option(
-    "--responses", type=FILE, help="Take a sample of these recorded examinees in place of generated ones."
-)
+@click.option("--dif-size", type=Number(-4, 4), default=Population.dif_size, help="Added to it for the focal group.")
+@click.option("--drift", type=Number(0, 2), default=Population.drift, help="SD of errors in b, common to both groups.")
+@click.option("--responses", type=FILE, help="Take a sample of these recorded examinees in place of generated ones.")
 @options.out_table
-@click.option(
-    "--pool-out", type=options.TableFile(), help="Also write the pool as used, with a column `biased`."
-)
+@click.option("--pool-out", type=options.TableFile(), help="Also write the pool as used, with a column `biased`.")
 def simulate(out: Path, pool_out: Path | None, **given: Any) -> None:
     """Simulate one administration of an adaptive test, by default under the first paper's rules."""
     from catdif.io.pools import pool_of
@@ -143,7 +113,8 @@ def simulate(out: Path, pool_out: Path | None, **given: Any) -> None:
         write_table(pool.table.assign(biased=biased), pool_out)
     content = "" if simulator.constraints.names else ", with no content blueprint"
     click.echo(
-        f"Wrote {out}: {len(log.examinees):,} simulated tests on {describe_pool(given['pool'])} ({len(pool):,} items){content}."
+        f"Wrote {out}: {len(log.examinees):,} simulated tests on {describe_pool(given['pool'])} "
+        f"({len(pool):,} items){content}."
     )
 
 
@@ -166,19 +137,14 @@ def replay(responses: Path, out: Path, **given: Any) -> None:
     test = AdaptiveTest(pool, pick(Rules, _settings(given, len(pool))))
     log = simulation.replay(test, data.log, simulation.streams(given["seed"]))
     write_table(log.to_frame(pool.names), out)
-    click.echo(
-        f"Wrote {out}: {len(log.examinees):,} tests of {log.responses.lengths.mean():.1f} items on average."
-    )
+    click.echo(f"Wrote {out}: {len(log.examinees):,} tests of {log.responses.lengths.mean():.1f} items on average.")
 
 
 @click.command()
 @click.argument("responses", type=FILE)
 @options.pool_options("The items' parameters.", required=True)
 @click.option(
-    "--estimator",
-    type=ESTIMATOR,
-    default="mle",
-    help="mle: the global maximum on [-4, 4]. eap: under a N(0, 1) prior.",
+    "--estimator", type=ESTIMATOR, default="mle", help="mle: the global maximum on [-4, 4]. eap: under a N(0, 1) prior."
 )
 @options.out_table
 @options.file_options

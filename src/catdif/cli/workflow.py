@@ -1,4 +1,4 @@
-"""Commands around the Snakemake workflow: study, config, conditions and extract."""
+"""Commands around the Snakemake workflow: study, config, conditions, extract and compile."""
 
 import os
 import sys
@@ -23,14 +23,7 @@ def _found(argument: str) -> str:
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def study(arguments: tuple[str, ...]) -> None:
     """Run the workflow in the current folder. ARGUMENTS go to Snakemake, as in `catdif study fast`."""
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        *map(_found, arguments),
-        "--snakefile",
-        str(PIPELINE / "Snakefile"),
-    ]
+    command = [sys.executable, "-m", "snakemake", *map(_found, arguments), "--snakefile", str(PIPELINE / "Snakefile")]
     os.execv(sys.executable, command)
 
 
@@ -76,4 +69,13 @@ def extract(results: Path, condition: str, replication: int, out: Path) -> None:
         click.echo(f"Wrote {out / name}.csv")
 
 
-COMMANDS = [study, config, conditions, extract]
+@click.command("compile")
+def compile_kernels() -> None:
+    """Compile the numerical code now, so that the first analysis does not have to."""
+    from catdif.study.warm_up import warm_up
+
+    warm_up()
+    click.echo("Compiled.")
+
+
+COMMANDS = [study, config, conditions, extract, compile_kernels]

@@ -49,9 +49,9 @@ def _by_interval(counts: np.ndarray) -> np.ndarray:
 
 
 def _by_cell(counts: np.ndarray) -> np.ndarray:
-    return np.stack(
-        [counts[..., group, response].sum(axis=1) for group, response in np.ndindex(2, 2)], axis=1
-    ).reshape(-1, 2, 2)
+    return np.stack([counts[..., group, response].sum(axis=1) for group, response in np.ndindex(2, 2)], axis=1).reshape(
+        -1, 2, 2
+    )
 
 
 def interval_of(theta: np.ndarray, n_intervals: int) -> np.ndarray:
@@ -64,17 +64,11 @@ def interval_of(theta: np.ndarray, n_intervals: int) -> np.ndarray:
 def _count(responses: Responses, is_focal: np.ndarray, interval: np.ndarray, counts: np.ndarray) -> None:
     for examinee in range(len(is_focal)):
         for row in range(responses.start[examinee] + 1, responses.start[examinee + 1]):
-            counts[
-                responses.item[row], interval[row], int(is_focal[examinee]), min(responses.response[row], 1)
-            ] += 1
+            counts[responses.item[row], interval[row], int(is_focal[examinee]), min(responses.response[row], 1)] += 1
 
 
 def clean(
-    responses: Responses,
-    is_focal: np.ndarray,
-    theta_before: np.ndarray,
-    top_score: np.ndarray,
-    settings: Cleaning,
+    responses: Responses, is_focal: np.ndarray, theta_before: np.ndarray, top_score: np.ndarray, settings: Cleaning
 ) -> Cleaned:
     counts = np.zeros((len(top_score), settings.intervals, 2, 2), np.int32)
     _count(responses, is_focal, interval_of(theta_before, settings.intervals), counts)

@@ -31,27 +31,19 @@ class ByItem(NamedTuple):
 
 
 @kernel
-def _sort_by_item(
-    responses: Responses, skip: int, is_wanted: np.ndarray, next_entry: np.ndarray, out: ByItem
-) -> None:
+def _sort_by_item(responses: Responses, skip: int, is_wanted: np.ndarray, next_entry: np.ndarray, out: ByItem) -> None:
     for examinee in range(len(responses.start) - 1):
         for row in range(responses.start[examinee] + skip, responses.start[examinee + 1]):
             item = responses.item[row]
             if is_wanted[item]:
                 entry = next_entry[item]
-                out.row[entry], out.examinee[entry], out.response[entry] = (
-                    row,
-                    examinee,
-                    responses.response[row],
-                )
+                out.row[entry], out.examinee[entry], out.response[entry] = (row, examinee, responses.response[row])
                 next_entry[item] += 1
 
 
 def _by_item(responses: Responses, sizes: np.ndarray, skip: int) -> ByItem:
     start = np.concatenate([[0], np.cumsum(sizes)])
-    out = ByItem(
-        start, np.empty(start[-1], np.int32), np.empty(start[-1], np.int32), np.empty(start[-1], np.int8)
-    )
+    out = ByItem(start, np.empty(start[-1], np.int32), np.empty(start[-1], np.int32), np.empty(start[-1], np.int8))
     _sort_by_item(responses, skip, sizes > 0, start.copy(), out)
     return out
 
@@ -82,9 +74,7 @@ class DifData:
     def counts(self) -> np.ndarray:
         """Responses by [item, group, category]."""
         width = self.pool.items.n_categories
-        cell = (
-            self.responses.item * 2 + self.responses.spread(self.is_focal)
-        ) * width + self.responses.response
+        cell = (self.responses.item * 2 + self.responses.spread(self.is_focal)) * width + self.responses.response
         return np.bincount(cell, minlength=len(self.pool) * 2 * width).reshape(-1, 2, width)
 
     @property
@@ -98,8 +88,7 @@ class DifData:
             "not administered": n.sum(axis=1) == 0,
             "polytomous": (self.pool.items.top_score > 1) & (not polytomous),
             "one group": n.min(axis=1) == 0,
-            "too few responses": (n.sum(axis=1) < self.cleaning.min_responses)
-            | (n.min(axis=1) < MIN_PER_GROUP),
+            "too few responses": (n.sum(axis=1) < self.cleaning.min_responses) | (n.min(axis=1) < MIN_PER_GROUP),
             "one response value": np.count_nonzero(self.counts.sum(axis=1), axis=1) < 2,
         }
         return np.select(list(reasons.values()), list(reasons), OK).astype(object)
@@ -136,9 +125,7 @@ class DifData:
 
     @cached_property
     def cleaned(self) -> Cleaned:
-        return clean(
-            self.responses, self.is_focal, self.theta_before, self.pool.items.top_score, self.cleaning
-        )
+        return clean(self.responses, self.is_focal, self.theta_before, self.pool.items.top_score, self.cleaning)
 
     @cached_property
     def cleaned_by_item(self) -> ByItem:
@@ -168,11 +155,9 @@ class DifData:
         purer.scorer, purer.counts, purer.by_item = self.scorer, self.counts, self.by_item
         affected = np.full(len(self.is_focal), self.excluded is None)
         if self.excluded is not None:
-            for item in np.flatnonzero(excluded != self.excluded):
+            for item in np.flatnonzero(excluded != self.excluded).tolist():
                 affected[self.by_item.examinee[self.by_item.of(item)]] = True
         theta, se = (values.copy() for values in self.ability)
-        theta[affected], se[affected] = self.scorer.mle(
-            self.responses.of_examinees(affected).of_items(~excluded)
-        )
+        theta[affected], se[affected] = self.scorer.mle(self.responses.of_examinees(affected).of_items(~excluded))
         purer.ability = Scores(theta, se)
         return purer

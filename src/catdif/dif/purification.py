@@ -33,8 +33,7 @@ def purify(test: Callable[[DifData], Result], data: DifData, one_at_a_time: bool
             "": (flagged == excluded).all(),
             "an earlier set of flagged items came back": flagged.tobytes() in seen,
             "it would have taken out more than half of the items": flagged.sum() > most_excluded,
-            f"it reached its limit of {MAX_ROUNDS_OF_ALL} rounds": not one_at_a_time
-            and len(seen) > MAX_ROUNDS_OF_ALL,
+            f"it reached its limit of {MAX_ROUNDS_OF_ALL} rounds": not one_at_a_time and len(seen) > MAX_ROUNDS_OF_ALL,
         }
         reason = next((reason for reason, applies in stops.items() if applies), None)
         if reason is not None:

@@ -45,9 +45,7 @@ def method_named(name: str) -> Method:
     if name == plain:
         return METHODS[plain]._replace(purification=None)
     if METHODS[plain].purification is None:
-        raise InputError(
-            f"There is no method '{name}': {plain} matches on no score, so it needs no purification."
-        )
+        raise InputError(f"There is no method '{name}': {plain} matches on no score, so it needs no purification.")
     return METHODS[plain]._replace(label=f"{METHODS[plain].label}, purified")
 
 

@@ -28,9 +28,7 @@ class Rows(NamedTuple):
     def design(self, model: Model) -> Design:
         terms = np.empty((len(model.terms), len(self.successes)))
         for values, term in zip(terms, model.terms, strict=True):
-            first, *others = (
-                [1.0] if term == INTERCEPT else [self.variables[name] for name in term.split(":")]
-            )
+            first, *others = [1.0] if term == INTERCEPT else [self.variables[name] for name in term.split(":")]
             values[:] = first
             for other in others:
                 values *= other
@@ -58,9 +56,7 @@ def _collapsed_rows(counts: np.ndarray, n_j: np.ndarray, standard_size: np.ndarr
     cells = counts[item, interval]
     variables = {"g": np.tile([0.0, 1.0], len(item)), "n_j": standard_size[item, interval].repeat(2)}
     sizes = 2 * np.bincount(item, minlength=len(counts))
-    return Rows(
-        sizes, variables, cells[..., 1].ravel(), (cells[..., 0] + cells[..., 1]).ravel(), interval.repeat(2)
-    )
+    return Rows(sizes, variables, cells[..., 1].ravel(), (cells[..., 0] + cells[..., 1]).ravel(), interval.repeat(2))
 
 
 def response_rows(data: DifData, chosen: np.ndarray) -> Rows:
@@ -72,9 +68,7 @@ def response_rows(data: DifData, chosen: np.ndarray) -> Rows:
         examinee = entries.examinee[taken]
         variables = {
             "g": data.is_focal.take(examinee),
-            "theta_K": np.nan_to_num(data.ability.theta).take(
-                examinee
-            ),  # with no item left to score, the start
+            "theta_K": np.nan_to_num(data.ability.theta).take(examinee),  # with no item left to score, the start
             "theta_s": data.theta_before.take(entries.row[taken]),
         }
         data.shared[key] = Rows(sizes[chosen], variables, entries.response[taken].astype(float))

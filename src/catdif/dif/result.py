@@ -35,9 +35,7 @@ class Result:
         }
 
 
-def z_test(
-    status: np.ndarray, n: np.ndarray, estimate: np.ndarray, se: np.ndarray, **extra: np.ndarray
-) -> Result:
+def z_test(status: np.ndarray, n: np.ndarray, estimate: np.ndarray, se: np.ndarray, **extra: np.ndarray) -> Result:
     """The two-sided test of estimate / se."""
     with np.errstate(all="ignore"):
         z = estimate / se

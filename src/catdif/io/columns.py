@@ -15,16 +15,7 @@ from catdif.io.output import FORMULA_START
 from catdif.io.problems import Problems
 from catdif.io.sheets import FileOptions, Header, Sheet, Source, check_size, open_sheet
 
-BLANKS = [
-    "",
-    "na",
-    "n/a",
-    "nan",
-    ".",
-    "null",
-    "#n/a",
-    "none",
-]  # in a number's cell; an ID may be any of these
+BLANKS = ["", "na", "n/a", "nan", ".", "null", "#n/a", "none"]  # in a number's cell; an ID may be any of these
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
@@ -79,9 +70,7 @@ def _as_text(cells: pa.Array) -> pa.DictionaryArray:
 def _joined_text(chunks: list[pa.DictionaryArray]) -> pd.Categorical:
     whole = pa.chunked_array(chunks).unify_dictionaries().combine_chunks()
     labels = pc.utf8_trim_whitespace(whole.dictionary)
-    labels = pc.replace_substring_regex(
-        labels, f"^'({FORMULA_START})", r"\1"
-    ).dictionary_encode()  # as we write them
+    labels = pc.replace_substring_regex(labels, f"^'({FORMULA_START})", r"\1").dictionary_encode()  # as we write them
     codes = labels.indices.to_numpy()[whole.indices.to_numpy()]
     return pd.Categorical.from_codes(codes, pd.Index(labels.dictionary.to_pandas()), validate=False)
 
@@ -104,13 +93,10 @@ def _collect(
             chunks[column].append(np.where(is_bad, np.inf, values))  # infinity: reported, and so not blank
             texts = cells[index].filter(is_bad).to_pylist()
             unreadable += [
-                (row, f"{column} is '{text}', not a number")
-                for row, text in zip(rows[is_bad], texts, strict=True)
+                (row, f"{column} is '{text}', not a number") for row, text in zip(rows[is_bad], texts, strict=True)
             ]
             if len(unreadable) > 100_000:
-                raise InputError(
-                    f"{name}, row {unreadable[0][0]}: {unreadable[0][1]}, and so are over 100,000 more."
-                )
+                raise InputError(f"{name}, row {unreadable[0][0]}: {unreadable[0][1]}, and so are over 100,000 more.")
     places = np.array([row for row, _ in unreadable])
     problems.add_rows(name, places, np.ones(len(places), bool), lambda at: unreadable[at][1])
     if not n_rows:
@@ -132,9 +118,7 @@ def _without_empty_rows(table: Columns) -> Columns:
         raise InputError(f"{table.name}: has a header but no data.")
     if not used.all():
         table.rows = table.rows[used]
-        table.text = {
-            column: labels[used].remove_unused_categories() for column, labels in table.text.items()
-        }
+        table.text = {column: labels[used].remove_unused_categories() for column, labels in table.text.items()}
         table.numbers = {column: values[used] for column, values in table.numbers.items()}
     return table
 
@@ -155,9 +139,7 @@ def read_columns(
         wanted = {index: column for index, column in enumerate(rename(sheet.header)) if column is not None}
         names = pd.Series(list(wanted.values()))
         if names.duplicated().any():
-            raise InputError(
-                f"{name}: more than one column stands for '{names[names.duplicated()].iloc[0]}'."
-            )
+            raise InputError(f"{name}: more than one column stands for '{names[names.duplicated()].iloc[0]}'.")
         return _without_empty_rows(_collect(sheet, wanted, is_number, name, problems))
     except (UnicodeError, pa.ArrowException, csv.Error) as error:
         if isinstance(error, UnicodeError) or "UTF8" in str(error):

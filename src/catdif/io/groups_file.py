@@ -10,9 +10,7 @@ from catdif.io.problems import Problems
 from catdif.io.sheets import FileOptions, Header, Source
 
 
-def read_groups(
-    source: Source, examinees: pd.Index, options: FileOptions, problems: Problems
-) -> pd.Categorical:
+def read_groups(source: Source, examinees: pd.Index, options: FileOptions, problems: Problems) -> pd.Categorical:
     """The group of each of `examinees`: by ID, or row for row if the file has no examinee column."""
     ours = {plain(options.columns.get(name, name)): name for name in ("examinee", "group")}
     ours = {"examinee": "examinee", "group": "group"} | ours
@@ -25,12 +23,8 @@ def read_groups(
             return [ours.get(plain(name)) for name in row]
         return ["group"] if len(row) == 1 else ["examinee", "group", *[None] * (len(row) - 2)]
 
-    header = Header(
-        lambda row: is_header(row) or not options.has_header, "a group column (--group-column names it)"
-    )
-    table = read_columns(
-        source, "groups", header, rename, lambda _: False, FileOptions(options.encoding), problems
-    )
+    header = Header(lambda row: is_header(row) or not options.has_header, "a group column (--group-column names it)")
+    table = read_columns(source, "groups", header, rename, lambda _: False, FileOptions(options.encoding), problems)
     if not options.has_header and not isinstance(source, pd.DataFrame) and len(table.rows) < len(examinees):
         # Responses with no header may come with groups that have none either: then the first row is data.
         bare = FileOptions(options.encoding, has_header=False)
@@ -43,7 +37,8 @@ def read_groups(
         if len(groups) != len(examinees):
             problems.add(
                 table.name,
-                f"has {len(groups):,} groups and no examinee column, but the responses have {len(examinees):,} examinees.",
+                f"has {len(groups):,} groups and no examinee column, but the responses have "
+                f"{len(examinees):,} examinees.",
             )
             problems.raise_if_any()
         return groups

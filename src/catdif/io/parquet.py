@@ -24,9 +24,7 @@ def opened(path: Path) -> Iterator[pq.ParquetFile]:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             version = int((file.schema_arrow.metadata or {}).get(_VERSION_KEY, FORMAT_VERSION))
             if version > FORMAT_VERSION:
-                raise InputError(
-                    f"{path}: has format version {version}, from a later catdif. Upgrade catdif."
-                )
+                raise InputError(f"{path}: has format version {version}, from a later catdif. Upgrade catdif.")
             yield file
     except FileNotFoundError:
         raise InputError(f"{path}: no such file.") from None

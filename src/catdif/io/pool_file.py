@@ -50,12 +50,8 @@ def _parameters(table: Columns, models: np.ndarray) -> pd.DataFrame:
     if "par.2" in found:  # irtQ: a, then b and c, or the steps
         is_gpcm = models == "GPCM"
         columns = found.reindex(columns=[f"par.{number + 1}" for number in range(max(3, found.shape[1]))])
-        found = pd.DataFrame(
-            {f"b{step}": columns[name].where(is_gpcm) for step, name in enumerate(columns) if step}
-        )
-        found = found.assign(
-            a=columns["par.1"], b=columns["par.2"].mask(is_gpcm), c=columns["par.3"].mask(is_gpcm)
-        )
+        found = pd.DataFrame({f"b{step}": columns[name].where(is_gpcm) for step, name in enumerate(columns) if step})
+        found = found.assign(a=columns["par.1"], b=columns["par.2"].mask(is_gpcm), c=columns["par.3"].mask(is_gpcm))
     numbers = [int(name[1:]) for name in step_columns(found.dropna(axis=1, how="all").columns)]
     if max(numbers, default=0) > MAX_STEPS:
         table.problems.add(table.name, f"an item may have at most {MAX_STEPS} steps.")
@@ -72,8 +68,7 @@ def _check(table: Columns, models: np.ndarray, found: pd.DataFrame) -> None:
 
     def report(is_bad: np.ndarray, cause: str) -> None:
         table.report(
-            is_bad,
-            lambda at: f"item {names[at]} " + cause.format(a=a[at], c=c[at], d=d[at], model=models[at]),
+            is_bad, lambda at: f"item {names[at]} " + cause.format(a=a[at], c=c[at], d=d[at], model=models[at])
         )
 
     report(pd.Series(names).duplicated().to_numpy() & (names != ""), "is listed twice")
@@ -82,10 +77,7 @@ def _check(table: Columns, models: np.ndarray, found: pd.DataFrame) -> None:
         f"has a = {{a:g}}; it must be above 0 and at most {_LARGEST_SLOPE}",
     )
     report((c < 0) | (np.isfinite(c) & (c >= 1)), "has c = {c:g}; it must be at least 0 and below 1")
-    report(
-        np.isfinite(d) & (d != 1),
-        "has d = {d:g}; catdif has no upper asymptote, and takes b, not an intercept",
-    )
+    report(np.isfinite(d) & (d != 1), "has d = {d:g}; catdif has no upper asymptote, and takes b, not an intercept")
     report(
         (np.isfinite(difficulties) & (np.abs(difficulties) > _FURTHEST_B)).any(axis=1),
         f"has a difficulty beyond ±{_FURTHEST_B} logits",
@@ -137,8 +129,6 @@ def read_pool(source: Source, scaling: float = 1.0, options: FileOptions | None 
     problems.raise_if_any()
 
     found["b"] = found["b"].mask(models == "GPCM", found[steps].mean(axis=1))
-    attributes = {
-        name: np.asarray(labels) for name, labels in table.text.items() if name not in ("item", "model")
-    }
+    attributes = {name: np.asarray(labels) for name, labels in table.text.items() if name not in ("item", "model")}
     named = pd.DataFrame({"item": np.asarray(table.text["item"]), "model": models})
     return Pool(pd.concat([named, found.drop(columns="d"), pd.DataFrame(attributes)], axis=1), scaling)

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ _HEAD_ROWS = 50
 _BATCH_ROWS = 250_000
 _SEPARATORS = ",\t;| "
 
-Source = Path | pd.DataFrame
+Source: TypeAlias = Path | pd.DataFrame
 Batches = Iterator[tuple[np.ndarray, list[pa.Array]]]  # row numbers as the user sees them, and the columns
 
 
@@ -72,9 +72,7 @@ def _no_header(name: str, rows: list[list[str]], header: Header) -> InputError:
     widest = max(rows, key=_filled, default=[])
     if not _filled(widest):
         return InputError(f"{name}: the file is empty.")
-    return InputError(
-        f"{name}: found no header row with {header.expected}. The file has: {listed(widest)[:400]}"
-    )
+    return InputError(f"{name}: found no header row with {header.expected}. The file has: {listed(widest)[:400]}")
 
 
 def _names(row: list[str], options: FileOptions) -> list[str]:
@@ -85,8 +83,7 @@ def _text_sheet(path: Path, header: Header, options: FileOptions, problems: Prob
     with path.open(encoding=options.encoding, newline="") as stream:
         lines = [line.lstrip("\ufeff") for line in itertools.islice(stream, _HEAD_ROWS)]
     readings = {
-        separator: [next(csv.reader([line], delimiter=separator), []) for line in lines]
-        for separator in _SEPARATORS
+        separator: [next(csv.reader([line], delimiter=separator), []) for line in lines] for separator in _SEPARATORS
     }
     starts = {separator: _find_header(rows, header, options) for separator, rows in readings.items()}
     found = {separator: start for separator, start in starts.items() if start is not None}
@@ -113,17 +110,10 @@ def _text_sheet(path: Path, header: Header, options: FileOptions, problems: Prob
         reader = pyarrow.csv.open_csv(
             path,
             pyarrow.csv.ReadOptions(
-                use_threads=False,
-                block_size=1 << 23,
-                skip_rows=skipped,
-                column_names=keys,
-                encoding=options.encoding,
+                use_threads=False, block_size=1 << 23, skip_rows=skipped, column_names=keys, encoding=options.encoding
             ),
             pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=note_ragged,
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=note_ragged
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string())),
         )
@@ -135,10 +125,7 @@ def _text_sheet(path: Path, header: Header, options: FileOptions, problems: Prob
             yield rows, batch.columns
         numbers, widths = np.array(list(ragged)), np.array(list(ragged.values()))
         problems.add_rows(
-            str(path),
-            numbers,
-            widths > 0,
-            lambda at: f"has {widths[at]} cells where the header has {len(names)}",
+            str(path), numbers, widths > 0, lambda at: f"has {widths[at]} cells where the header has {len(names)}"
         )
 
     return Sheet(names, batches())
@@ -147,9 +134,7 @@ def _text_sheet(path: Path, header: Header, options: FileOptions, problems: Prob
 def workbook_sheets(path: Path) -> dict[str, pd.DataFrame]:
     """Every cell of every sheet, as text."""
     try:
-        return pd.read_excel(
-            path, engine="calamine", sheet_name=None, header=None, dtype=str, na_filter=False
-        )
+        return pd.read_excel(path, engine="calamine", sheet_name=None, header=None, dtype=str, na_filter=False)
     except Exception as error:  # calamine has one error class for each way that a file can be broken
         raise InputError(f"{path}: not a readable workbook ({error}).") from None
 
@@ -162,22 +147,16 @@ def _workbook_sheet(path: Path, header: Header, options: FileOptions) -> Sheet:
     if not found:
         raise _no_header(str(path), [row for rows in heads.values() for row in rows], header)
     if len(found) > 1:
-        raise InputError(
-            f"{path}: the sheets {listed(found)} all look like the data. Save the right one alone."
-        )
+        raise InputError(f"{path}: the sheets {listed(found)} all look like the data. Save the right one alone.")
     [(name, start)] = found.items()
     skipped = start + options.has_header
-    return Sheet(
-        _names(heads[name][start], options), _frame_batches(sheets[name].iloc[skipped:], skipped + 1)
-    )
+    return Sheet(_names(heads[name][start], options), _frame_batches(sheets[name].iloc[skipped:], skipped + 1))
 
 
 def _frame_batches(frame: pd.DataFrame, first_row: int) -> Batches:
     for start in range(0, len(frame), _BATCH_ROWS):
         part = frame.iloc[start : start + _BATCH_ROWS]
-        columns = [
-            pa.array(cells.astype("string") if cells.dtype == object else cells) for _, cells in part.items()
-        ]
+        columns = [pa.array(cells.astype("string") if cells.dtype == object else cells) for _, cells in part.items()]
         whole = [cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells for cells in columns]
         yield np.arange(len(part), dtype=np.int32) + start + first_row, whole
 
@@ -207,9 +186,7 @@ def open_sheet(source: Source, name: str, header: Header, options: FileOptions, 
         is_workbook = source.suffix.lower() in {".xlsx", ".xlsm", ".xls", ".ods"}
         limit = MAX_WORKBOOK_BYTES if is_workbook else MAX_BYTES
         if source.stat().st_size > limit:
-            raise InputError(
-                f"{name}: over the limit of {limit / 1e9:g} GB. Use Parquet, or a sample of examinees."
-            )
+            raise InputError(f"{name}: over the limit of {limit / 1e9:g} GB. Use Parquet, or a sample of examinees.")
         if is_workbook:
             return _workbook_sheet(source, header, options)
         if source.suffix.lower() != ".parquet":

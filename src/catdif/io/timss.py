@@ -31,22 +31,16 @@ def _parameters(path: Path) -> pd.DataFrame:
             continue
         id_column = is_id.sum().idxmax()
         rows = cells[is_id[id_column]].apply(lambda column: column.str.strip())
-        numbers = pd.DataFrame(
-            {ours: pd.to_numeric(rows[column], errors="coerce") for ours, column in columns.items()}
-        )
+        numbers = pd.DataFrame({ours: pd.to_numeric(rows[column], errors="coerce") for ours, column in columns.items()})
         for ours, column in columns.items():
             for row, text in rows[column][numbers[ours].isna() & (rows[column] != "")].items():
                 raise InputError(f"{path}, row {int(str(row)) + 1}: {ours} is '{text}', not a number.")
         return numbers.assign(item=rows[id_column])
-    raise InputError(
-        f"{path}: not the TIMSS item parameter workbook, which has Slope, Location and MP item IDs."
-    )
+    raise InputError(f"{path}: not the TIMSS item parameter workbook, which has Slope, Location and MP item IDs.")
 
 
 def _domains(path: Path) -> pd.DataFrame:
-    header = Header(
-        lambda row: set(_DOMAINS) <= set(map(plain, row)), "Item ID, Content Domain and Cognitive Domain"
-    )
+    header = Header(lambda row: set(_DOMAINS) <= set(map(plain, row)), "Item ID, Content Domain and Cognitive Domain")
     problems = Problems()
     table = read_columns(
         path,

@@ -43,15 +43,9 @@ def calibrate(responses: Responses, names: np.ndarray, model: str) -> Calibratio
             new_b, new_log_a = b + step.clip(-1, 1) - mean, log_a
         else:
             score = found.score - _PRIOR_PRECISION * np.column_stack([b, log_a - log_a.mean()])
-            steps = np.linalg.solve(found.complete_information + np.diag(_PRIOR_PRECISION), score[..., None])[
-                ..., 0
-            ]
+            steps = np.linalg.solve(found.complete_information + np.diag(_PRIOR_PRECISION), score[..., None])[..., 0]
             steps /= np.maximum(1, 2 * np.abs(steps).max(axis=1, keepdims=True))
-            new_b, new_log_a, new_sd = (
-                (b + steps[:, 0] - mean) / new_sd,
-                log_a + steps[:, 1] + np.log(new_sd),
-                1.0,
-            )
+            new_b, new_log_a, new_sd = ((b + steps[:, 0] - mean) / new_sd, log_a + steps[:, 1] + np.log(new_sd), 1.0)
         new_b = new_b.clip(-_B_LIMIT, _B_LIMIT)
         change = max(np.abs(new_b - b).max(), np.abs(new_log_a - log_a).max(), abs(new_sd - sd))
         b, log_a, sd = new_b, new_log_a, new_sd

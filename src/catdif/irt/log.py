@@ -18,7 +18,7 @@ class Responses(NamedTuple):
     def of(cls, lengths: np.ndarray, item: np.ndarray, response: np.ndarray) -> "Responses":
         # One type for each array, and writable: any other would compile every kernel again.
         start = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-        return cls(start, np.require(item, np.int32, "CW"), np.require(response, np.int8, "CW"))
+        return cls(start, np.require(item, np.int32, ["C", "W"]), np.require(response, np.int8, ["C", "W"]))
 
     @classmethod
     def from_matrix(cls, matrix: np.ndarray) -> "Responses":
@@ -79,9 +79,7 @@ class Log:
     def to_frame(self, item_names: np.ndarray) -> pd.DataFrame:
         """The long table that users read and write."""
         row = self.responses.spread(np.arange(self.responses.n_examinees))
-        people = self.examinees.astype(
-            {name: "category" for name in ("examinee", "group") if name in self.examinees}
-        )
+        people = self.examinees.astype({name: "category" for name in ("examinee", "group") if name in self.examinees})
         frame = (
             people.iloc[row]
             .reset_index(drop=True)
@@ -94,8 +92,6 @@ class Log:
         if self.theta_before is not None:
             frame["theta_before"] = self.theta_before
         first = [
-            name
-            for name in ("examinee", "group", "position", "item", "response", "theta_before")
-            if name in frame
+            name for name in ("examinee", "group", "position", "item", "response", "theta_before") if name in frame
         ]
         return frame[first + [name for name in frame if name not in first]]

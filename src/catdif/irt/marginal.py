@@ -71,9 +71,7 @@ def expectation(items: Items, responses: Responses, ability: Quadrature) -> Expe
     n_items, n_nodes = len(items.slope), len(ability.nodes)
     sums = _Sums(np.zeros(n_nodes), np.zeros_like(tables.probability), np.zeros((n_items, 2, 2)))
     log_prior = np.log(np.maximum(ability.weights, 1e-300))
-    log_likelihood = _accumulate(
-        tables, tables.log_probability, log_prior, responses, np.empty(n_nodes), sums
-    )
+    log_likelihood = _accumulate(tables, tables.log_probability, log_prior, responses, np.empty(n_nodes), sums)
 
     scores = np.stack([-tables.theta_score, tables.slope_score], axis=1).reshape(n_items, 2, -1)
 

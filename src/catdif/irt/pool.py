@@ -15,9 +15,7 @@ MODELS = ("Rasch", "2PL", "3PL", "GPCM")
 
 def step_columns(columns: "pd.Index | list[str]") -> list[str]:
     """The names b1, b2, ... among `columns`, in order."""
-    return sorted(
-        (name for name in columns if re.fullmatch(r"b[1-9]\d*", name)), key=lambda name: int(name[1:])
-    )
+    return sorted((name for name in columns if re.fullmatch(r"b[1-9]\d*", name)), key=lambda name: int(name[1:]))
 
 
 @dataclass(frozen=True)
@@ -37,9 +35,7 @@ class Pool:
 
     @cached_property
     def items(self) -> Items:
-        steps = np.array(
-            self.table.reindex(columns=step_columns(self.table.columns) or ["b1"]), float, order="C"
-        )
+        steps = np.array(self.table.reindex(columns=step_columns(self.table.columns) or ["b1"]), float, order="C")
         steps[:, 0] = np.where(self.table["model"] == "GPCM", steps[:, 0], self.table["b"])
         return Items(
             slope=self.scaling * self.table["a"].to_numpy(float),
@@ -57,9 +53,7 @@ class Pool:
         later = [self.table.assign(item=self.table["item"] + f"-{copy}") for copy in range(2, copies + 1)]
         table = pd.concat([self.table, *later], ignore_index=True)
         if (clash := table["item"][table["item"].duplicated()]).size:
-            raise InputError(
-                f"Copying the pool would give two items the name {clash.iloc[0]}. Rename that item."
-            )
+            raise InputError(f"Copying the pool would give two items the name {clash.iloc[0]}. Rename that item.")
         return Pool(table, self.scaling)
 
 

@@ -30,9 +30,7 @@ class Tracker(NamedTuple):
 def tracker(items: Items, estimator: str, n_nodes: int = NODES) -> Tracker:
     nodes, prior = normal_quadrature(n_nodes)
     table = curves(items, nodes).probability
-    return Tracker(
-        estimator == "mle", nodes, prior, table, items.top_score, prior.copy(), np.zeros(2, np.int64)
-    )
+    return Tracker(estimator == "mle", nodes, prior, table, items.top_score, prior.copy(), np.zeros(2, np.int64))
 
 
 @inlined

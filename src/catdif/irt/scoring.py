@@ -133,12 +133,7 @@ def _highest_peak(items: Items, pattern: Pattern, grid: np.ndarray, score: np.nd
 
 @kernel
 def _mle(
-    items: Items,
-    responses: Responses,
-    table: np.ndarray,
-    score: np.ndarray,
-    probability: np.ndarray,
-    out: Scores,
+    items: Items, responses: Responses, table: np.ndarray, score: np.ndarray, probability: np.ndarray, out: Scores
 ) -> None:
     for examinee in range(len(out.theta)):
         first, end = responses.start[examinee], responses.start[examinee + 1]

@@ -50,10 +50,8 @@ def stratified(moments: Moments, order: np.ndarray) -> np.ndarray:
     return values
 
 
-def _orders(
-    rng: np.random.Generator, count: int, correlation: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Orders for b, ln a and a third parameter, from a shifted lattice: each stretch of b gets a fair share of the others."""
+def _orders(rng: np.random.Generator, count: int, correlation: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Orders for b, ln a and a third parameter. A shifted lattice spreads the other two evenly along b."""
     b = _normal_scores(np.arange(count))
     free, third = (rng.random((2, 1)) + np.outer([(5**0.5 - 1) / 2, 2**0.5], np.arange(count))) % 1
     free = _normal_scores(free)
@@ -67,9 +65,7 @@ def standin_pool(scaling: float = 1.0) -> Pool:
     parts = []
     for model, (count, log_a, b, correlation) in _MODELS.items():
         b_order, a_order, third_order = _orders(rng, count, correlation)
-        part = pd.DataFrame(
-            {"model": model, "a": np.exp(stratified(log_a, a_order)), "b": stratified(b, b_order)}
-        )
+        part = pd.DataFrame({"model": model, "a": np.exp(stratified(log_a, a_order)), "b": stratified(b, b_order)})
         part["c"] = stratified(_GUESSING, third_order) if model == "3PL" else 0.0
         if model == "GPCM":
             step = stratified(_FIRST_STEP, third_order)

@@ -35,14 +35,7 @@ def _diagram(tests: list[pd.DataFrame], slots: list[int], marked: str | None) ->
             }
             text = f"θ = {step['theta_before']:.2f}\n{step['item'][:10]}\nx = {step['response']}"
             ax.text(
-                column,
-                row,
-                text,
-                ha="center",
-                va="center",
-                fontsize=6.3,
-                bbox=box,
-                color="0.5" if is_dim else "black",
+                column, row, text, ha="center", va="center", fontsize=6.3, bbox=box, color="0.5" if is_dim else "black"
             )
             is_followed = slot + 1 in slots or slot == len(test)
             ax.text(column + 0.5, row, "→" if is_followed else "⋯", ha="center", va="center", color=GREY)
@@ -52,8 +45,7 @@ def _diagram(tests: list[pd.DataFrame], slots: list[int], marked: str | None) ->
     ax.set(xlim=(-1.1, len(slots) + 0.4), ylim=(len(tests) - 0.5, -0.85))
     ax.axis("off")
     keys = [
-        Patch(fc=colour, ec="0.2", lw=0.6, label=name)
-        for colour, name in [(_RIGHT, "Points earned"), (_WRONG, "None")]
+        Patch(fc=colour, ec="0.2", lw=0.6, label=name) for colour, name in [(_RIGHT, "Points earned"), (_WRONG, "None")]
     ]
     figure.legend(handles=keys, loc="outside upper center", ncols=2)
     return figure
@@ -71,9 +63,7 @@ def one_item_in_many_slots(log: pd.DataFrame, item: str) -> Figure:
     lengths = log.groupby("examinee", observed=True).size()
     width = min(7, lengths.max())
     starts = range(1, lengths.max() - width + 2)
-    start = max(
-        starts, key=lambda first: met["position"][met["position"].between(first, first + width - 1)].nunique()
-    )
+    start = max(starts, key=lambda first: met["position"][met["position"].between(first, first + width - 1)].nunique())
     slots = list(range(start, start + width))
     met = met[met["position"].isin(slots) & (lengths[met["examinee"]].to_numpy() >= slots[-1])]
     chosen = met.drop_duplicates("position").sort_values("theta_before")["examinee"]
@@ -96,9 +86,7 @@ def examinees_per_interval(log: pd.DataFrame, four: list[str], n_intervals: int)
     for ax, item in zip(axes, four, strict=False):
         counts = log["interval"][log["item"] == item].value_counts()
         ax.bar(counts.index, counts, width=0.9, color=BLUE)
-        ax.set(
-            title=f"{item}: {counts.sum():,} examinees in {len(counts)} intervals", xlim=(0, n_intervals + 1)
-        )
+        ax.set(title=f"{item}: {counts.sum():,} examinees in {len(counts)} intervals", xlim=(0, n_intervals + 1))
     for ax in axes[2:]:
         ax.set(xlabel="Provisional ability interval")
     for ax in axes[::2]:
@@ -117,9 +105,7 @@ def _curves(ax: Any, rows: pd.DataFrame, n_points: int) -> None:
         points = [[part.mean() for part in np.array_split(values, n_points)] for values in (theta, right)]
         ax.plot(*points, ls="", ms=2.5, label=name, **series(index))
         centre, sd = theta.mean(), theta.std() or 1.0
-        fit = fit_rows(
-            Rows(np.array([len(own)]), {"theta_K": (theta - centre) / sd}, right), model, Fitting()
-        )
+        fit = fit_rows(Rows(np.array([len(own)]), {"theta_K": (theta - centre) / sd}, right), model, Fitting())
         if fit.status[0] == "ok":
             grid = np.linspace(theta[0], theta[-1], 40)
             logit = fit.estimate[0, 0] + fit.estimate[0, 1] * (grid - centre) / sd
@@ -130,12 +116,10 @@ def _curves(ax: Any, rows: pd.DataFrame, n_points: int) -> None:
 def characteristic_curves(log: pd.DataFrame, item: str) -> Figure:
     rows = log[log["item"] == item]
     figure = Figure(figsize=(WIDTH, 3.9), layout="constrained")
-    left, right = figure.subfigures(1, 2, width_ratios=[2, 3])
+    [[left, right]] = figure.subfigures(1, 2, squeeze=False, width_ratios=[2, 3])
     overall = left.subplots()
     _curves(overall, rows, 10)
-    overall.set(
-        title=f"{item}, all intervals", xlabel="Final ability estimate", ylabel="Share answering correctly"
-    )
+    overall.set(title=f"{item}, all intervals", xlabel="Final ability estimate", ylabel="Share answering correctly")
     axes = right.subplots(3, 4, sharex=True, sharey=True).ravel()
     for ax, interval in zip(axes, sorted(rows["interval"].value_counts().index[:12]), strict=False):
         _curves(ax, rows[rows["interval"] == interval], 3)

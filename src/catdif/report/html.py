@@ -25,6 +25,4 @@ def parts_page(title: str, parts: list[dict[str, Any]], provenance: dict[str, st
         section = sections.setdefault(part["heading"], {**part, "findings": [], "tables": [], "figures": []})
         for kind in ("findings", "tables", "figures"):
             section[kind] += part[kind]
-    return render(
-        "parts.html", title=title, sections=list(sections.values()), provenance=provenance, notes=notes
-    )
+    return render("parts.html", title=title, sections=list(sections.values()), provenance=provenance, notes=notes)

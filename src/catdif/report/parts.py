@@ -17,13 +17,7 @@ from catdif.sources import PIPELINE
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_LATEX = {
-    "θK": r"$\theta_K$",
-    "θs": r"$\theta_s$",
-    "τ0²": r"$\tau_0^2$",
-    "τ1²": r"$\tau_1^2$",
-    "τ10": r"$\tau_{10}$",
-}
+_LATEX = {"θK": r"$\theta_K$", "θs": r"$\theta_s$", "τ0²": r"$\tau_0^2$", "τ1²": r"$\tau_1^2$", "τ10": r"$\tau_{10}$"}
 _LATEX |= {"R²": "$R^2$", "·": r"$\cdot$", "θ": r"$\theta$", "±": r"$\pm$"}
 
 
@@ -37,9 +31,7 @@ class Table:
 
 def caption(name: str) -> tuple[str, str]:
     """The title and the text, from the file that `snakemake --report` reads too."""
-    title, _, text = (
-        (PIPELINE / "workflow" / "report" / f"{name}.rst").read_text(encoding="utf-8").partition("\n\n")
-    )
+    title, _, text = (PIPELINE / "workflow" / "report" / f"{name}.rst").read_text(encoding="utf-8").partition("\n\n")
     return title.strip("*"), " ".join(text.split())
 
 
@@ -63,14 +55,7 @@ def _publish_table(table: Table, folder: Path, source: str) -> dict[str, Any]:
     for symbol, command in _LATEX.items():
         latex = latex.replace(symbol, command)
     write_text(f"% {title}\n% {' '.join(source.split())}\n{latex}\n", folder / f"{table.name}.tex")
-    return {
-        "name": table.name,
-        "title": title,
-        "text": text,
-        "header": header,
-        "rows": rows,
-        "folded": table.folded,
-    }
+    return {"name": table.name, "title": title, "text": text, "header": header, "rows": rows, "folded": table.folded}
 
 
 def _publish_figure(name: str, figure: "Figure", folder: Path, source: str) -> dict[str, Any]:

@@ -50,20 +50,26 @@ def _findings(study: Posthoc, changes: pd.DataFrame, settings: PosthocSettings) 
 
     def change(*key: str, digits: int = 3) -> str:
         row = rows.loc[key]
-        return f"from {row['all_items']:.{digits}f} to {row['value']:.{digits}f} ({row['difference']:+.{digits}f}, 95% interval {row['lower']:+.{digits}f} to {row['upper']:+.{digits}f})"
+        return (
+            f"from {row['all_items']:.{digits}f} to {row['value']:.{digits}f} "
+            f"({row['difference']:+.{digits}f}, 95% interval {row['lower']:+.{digits}f} to "
+            f"{row['upper']:+.{digits}f})"
+        )
 
     for pair, claim in _CLAIMS.items():
         if (*pair, "everyone", "rmse") in rows.index:
             yield f"{claim} takes the RMSE {change(*pair, 'everyone', 'rmse')}."
     standard = TRUTH if TRUTH in study.fixed_form else DIF_FREE
-    gap = (
-        rows.loc[(DIF_FREE, standard, "focal", "bias")] - rows.loc[(DIF_FREE, standard, "reference", "bias")]
-    )
+    gap = rows.loc[(DIF_FREE, standard, "focal", "bias")] - rows.loc[(DIF_FREE, standard, "reference", "bias")]
     yield (
-        f"The focal group's bias less the reference group's, against the {'true' if standard == TRUTH else 'reference'} abilities, is "
+        "The focal group's bias less the reference group's, against the "
+        f"{'true' if standard == TRUTH else 'reference'} abilities, is "
         f"{gap['all_items']:+.3f} with all items and {gap['value']:+.3f} without the flagged ones."
     )
-    yield f"Without the flagged items, the mean test length goes {change(DIF_FREE, DIF_FREE, 'everyone', 'length', digits=1)}."
+    yield (
+        "Without the flagged items, the mean test length goes "
+        f"{change(DIF_FREE, DIF_FREE, 'everyone', 'length', digits=1)}."
+    )
 
 
 def publish_posthoc(study: Posthoc, folder: Path) -> dict[str, Any]:
@@ -82,10 +88,7 @@ def publish_posthoc(study: Posthoc, folder: Path) -> dict[str, Any]:
         HEADING,
         f"Data: {origin.data}. Reference group: {origin.reference}; focal: {origin.focal}.",
         [*study.notes, *_findings(study, frames["posthoc_differences"], settings)],
-        [
-            Table(name, frame.assign(data=origin.data), frame, folded=len(frame) > 36)
-            for name, frame in frames.items()
-        ],
+        [Table(name, frame.assign(data=origin.data), frame, folded=len(frame) > 36) for name, frame in frames.items()],
         posthoc_figures(study.items, frames["posthoc_table4"], origin.reference, origin.focal),
     )
     provenance = {"Data": origin.data, **{name: str(value) for name, value in asdict(settings).items()}}

@@ -32,9 +32,7 @@ def papers_conditions(study: Design, has_papers_pool: dict[str, bool]) -> pd.Dat
         for name, settings in study.conditions.items()
         if has_papers_pool[name]
         and study.alpha == 0.05
-        and all(
-            settings[key] == paper[key] for key in paper if key not in [*PAPERS_FACTORS, "pool", "dif_size"]
-        )
+        and all(settings[key] == paper[key] for key in paper if key not in [*PAPERS_FACTORS, "pool", "dif_size"])
         and (settings["dif_size"] == paper["dif_size"] or not settings["dif_share"])
     ]
     return pd.DataFrame(rows, columns=["condition", "is_stand_in", *PAPERS_FACTORS])
@@ -43,9 +41,7 @@ def papers_conditions(study: Design, has_papers_pool: dict[str, bool]) -> pd.Dat
 def _verdict(table: pd.DataFrame, papers_se: pd.Series, tolerance: pd.Series | float) -> np.ndarray:
     gap = table["difference"].abs()
     within_error = gap <= 2 * np.hypot(table["mcse"].fillna(0), papers_se) + _ROUNDING
-    return np.select(
-        [gap.isna(), within_error, gap <= tolerance], ["no result", "agrees", "close"], "differs"
-    )
+    return np.select([gap.isna(), within_error, gap <= tolerance], ["no result", "agrees", "close"], "differs")
 
 
 def compare_precision(precision: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
@@ -66,24 +62,16 @@ def compare_precision(precision: pd.DataFrame, conditions: pd.DataFrame) -> pd.D
     table["difference"] = table["ours"].abs() - table["paper"]
     table["tolerance"] = table["measure"].map(_TOLERANCES) * np.where(table["is_stand_in"], 2, 1)
     table["verdict"] = _verdict(table, table["paper_sd"] / np.sqrt(_PAPERS_REPLICATIONS), table["tolerance"])
-    return table[
-        [*keys, "measure", "ours", "mcse", "paper", "difference", "tolerance", "verdict", "sd", "paper_sd"]
-    ]
+    return table[[*keys, "measure", "ours", "mcse", "paper", "difference", "tolerance", "verdict", "sd", "paper_sd"]]
 
 
 def compare_rates(name: str, rates: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
     """The paper's Monte Carlo error is taken as binomial, from 100 replications of each of its items."""
     ours = rates[["condition", "method", "mean", "sd", "n_items", "mcse"]].rename(columns={"mean": "ours"})
     paper = published("tables4to6")
-    table = (
-        paper[paper["table"] == name]
-        .merge(conditions, on=PAPERS_FACTORS)
-        .merge(ours, on=["condition", "method"])
-    )
+    table = paper[paper["table"] == name].merge(conditions, on=PAPERS_FACTORS).merge(ours, on=["condition", "method"])
     table["difference"] = table["ours"] - table["paper"]
-    papers_se = np.sqrt(
-        table["paper"] * (1 - table["paper"]) / (_PAPERS_REPLICATIONS * table["paper_n_items"])
-    )
+    papers_se = np.sqrt(table["paper"] * (1 - table["paper"]) / (_PAPERS_REPLICATIONS * table["paper_n_items"]))
     table["verdict"] = _verdict(table, papers_se, _TOLERANCES["rate"])
     keys = PAPERS_FACTORS[2:] if name == "table4" else PAPERS_FACTORS
     return table[

@@ -39,8 +39,7 @@ class Results:
         for fingerprint, path in zip(study.fingerprints, summaries, strict=True):
             Stamp(fingerprint, "all").check(path)
         parts = [
-            read_parquet(path).assign(condition=name)
-            for name, path in zip(study.conditions, summaries, strict=True)
+            read_parquet(path).assign(condition=name) for name, path in zip(study.conditions, summaries, strict=True)
         ]
         self._rows = pd.concat(parts, ignore_index=True)
         self.source = source_note(settings["pool"] for settings in study.conditions.values())
@@ -55,8 +54,7 @@ class Results:
             return str(settings[name]) if isinstance(settings[name], dict | list) else settings[name]
 
         return pd.DataFrame(
-            {"condition": name, **{key: level(key, name) for key in factors}}
-            for name in self.study.conditions
+            {"condition": name, **{key: level(key, name) for key in factors}} for name in self.study.conditions
         )
 
     def table(
@@ -67,12 +65,8 @@ class Results:
         if has_dif is False:
             factors = [factor for factor in factors if not factor.startswith("dif_")]
         wanted = [
-            key
-            for key, settings in self.study.conditions.items()
-            if has_dif in (None, settings["dif_share"] > 0)
+            key for key, settings in self.study.conditions.items() if has_dif in (None, settings["dif_share"] > 0)
         ]
         rows = self._rows[(self._rows["table"] == name) & self._rows["condition"].isin(wanted)]
-        rows = rows.reindex(columns=["condition", *columns]).astype(
-            {key: "Int64" for key in _COUNTS if key in columns}
-        )
+        rows = rows.reindex(columns=["condition", *columns]).astype({key: "Int64" for key in _COUNTS if key in columns})
         return self._levels(factors).merge(rows, on="condition")

@@ -26,25 +26,20 @@ _WHY_NOT = {
 
 
 def _scale(low: float, high: float, first: float, last: float) -> Callable[[Any], Any]:
-    return lambda value: np.round(
-        first + (np.clip(value, low, high) - low) / (high - low) * (last - first), 1
-    )
+    return lambda value: np.round(first + (np.clip(value, low, high) - low) / (high - low) * (last - first), 1)
 
 
 def _ticks(low: float, high: float, place: Callable[[Any], Any]) -> list[tuple[float, str]]:
     step = 2 ** np.ceil(np.log2((high - low) / 8))
     return [
-        (place(value), f"{value + 0.0:g}")
-        for value in np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+        (place(value), f"{value + 0.0:g}") for value in np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
     ]
 
 
 def _curve_plot(curves: ItemCurves) -> dict[str, Any]:
     x, y = _scale(curves.theta[0], curves.theta[-1], 34, 232), _scale(0, curves.top_score, 140, 8)
     return {
-        "line": " ".join(
-            f"{across},{up}" for across, up in zip(x(curves.theta), y(curves.expected), strict=True)
-        ),
+        "line": " ".join(f"{across},{up}" for across, up in zip(x(curves.theta), y(curves.expected), strict=True)),
         "points": [list(zip(x(rows[:, 0]), y(rows[:, 1]), strict=True)) for rows in curves.observed],
         "x_ticks": _ticks(curves.theta[0], curves.theta[-1], x),
         "y_ticks": [(y(value), f"{value:g}") for value in np.linspace(0, curves.top_score, 3)],
@@ -89,17 +84,11 @@ def _section(comparison: Comparison, settings: ScreeningSettings) -> dict[str, A
         "flagged": list(tested[tested["flagged"]].itertuples()),
         "tested": list(tested.itertuples()),
         "cards": [
-            {
-                "row": main.loc[item],
-                "methods": list(flags.columns[flags.loc[item]]),
-                **_curve_plot(curves[item]),
-            }
+            {"row": main.loc[item], "methods": list(flags.columns[flags.loc[item]]), **_curve_plot(curves[item])}
             for item in drawn
         ],
         "effects": _effect_plot(tested, settings.threshold(DEFAULT_METHOD)) if len(tested) else None,
-        "scores": score_effects(data, main["flagged"].to_numpy()).to_dict("records")
-        if main["flagged"].any()
-        else None,
+        "scores": score_effects(data, main["flagged"].to_numpy()).to_dict("records") if main["flagged"].any() else None,
         "untested": [(reason, _WHY_NOT.get(str(reason), ""), list(items)) for reason, items in untested],
         "others": [
             {
@@ -126,9 +115,7 @@ def screening_page(screening: Screening, settings: ScreeningSettings, inputs: di
         sections=[_section(comparison, settings) for comparison in screening.comparisons],
         threshold=settings.threshold(DEFAULT_METHOD),
         alpha=settings.alpha,
-        provenance=inputs
-        | rules
-        | {"Anchors": ", ".join(settings.anchors) or "none named", "Engine": settings.engine},
+        provenance=inputs | rules | {"Anchors": ", ".join(settings.anchors) or "none named", "Engine": settings.engine},
     )
 
 
@@ -142,9 +129,14 @@ def terminal_summary(screening: Screening) -> Iterator[str]:
         )
         for method, rows in comparison.table.groupby("method", sort=False):
             tested, flagged = _flagged_first(rows), _flagged_first(rows[rows["flagged"]])
-            yield f"{method}: {len(flagged)} of {len(tested)} tested items flagged; {len(rows) - len(tested)} not tested."
+            yield (
+                f"{method}: {len(flagged)} of {len(tested)} tested items flagged; {len(rows) - len(tested)} not tested."
+            )
             if method == DEFAULT_METHOD:
                 for row in flagged.head(_LISTED_IN_TERMINAL).itertuples():
-                    yield f"  {row.item}  {row.estimate:+.2f} logits ({row.lower:+.2f} to {row.upper:+.2f}), favours {row.favours}"
+                    yield (
+                        f"  {row.item}  {row.estimate:+.2f} logits ({row.lower:+.2f} to "
+                        f"{row.upper:+.2f}), favours {row.favours}"
+                    )
                 if len(flagged) > _LISTED_IN_TERMINAL:
                     yield f"  ... and {len(flagged) - _LISTED_IN_TERMINAL} more"

@@ -21,9 +21,7 @@ def _condition_labels(results: Results) -> dict[str, str]:
     """Only what varies, and for effects such as impact only where they are present."""
     conditions = results.study.conditions
     varying = [
-        name
-        for name in results.study.factors
-        if len({str(settings[name]) for settings in conditions.values()}) > 1
+        name for name in results.study.factors if len({str(settings[name]) for settings in conditions.values()}) > 1
     ]
 
     def phrase(name: str, settings: Any) -> str:
@@ -124,9 +122,7 @@ def method_map(results: Results) -> Figure:
         if grid.empty:
             ax.axis("off")
             continue
-        ax.pcolormesh(
-            grid, cmap=LinearSegmentedColormap.from_list("", colours), norm=scale, edgecolors="0.9", lw=0.3
-        )
+        ax.pcolormesh(grid, cmap=LinearSegmentedColormap.from_list("", colours), norm=scale, edgecolors="0.9", lw=0.3)
         for (row, column), rate in np.ndenumerate(100 * grid.to_numpy()):
             text = "" if np.isnan(rate) else f"{rate:.1f}" if rate < 9.95 else f"{rate:.0f}"
             ax.text(column + 0.5, row + 0.55, text, ha="center", va="center", fontsize=6.5, in_layout=False)
@@ -169,14 +165,10 @@ def fit_quality(results: Results) -> Figure:
 def exposure(results: Results) -> Figure:
     table = results.table("exposure", ["share_of_pool", "exposure"], factors=["length", "max_exposure"])
     figure, [ax] = panels(1, 1, 3)
-    for index, ((length, limit), rows) in enumerate(table.groupby(["length", "max_exposure"])):  # type: ignore[has-type,misc]
+    for index, ((length, limit), rows) in enumerate(table.groupby(["length", "max_exposure"])):
         curve = rows.groupby("share_of_pool")["exposure"].mean()
         ax.plot(
-            100 * curve.index,
-            curve,
-            label=f"{length} items, limit {limit:g}",
-            markevery=(index, 6),
-            **series(index),
+            100 * curve.index, curve, label=f"{length} items, limit {limit:g}", markevery=(index, 6), **series(index)
         )
     ax.set(xlabel="Items, from most to least used (% of the pool)", ylabel="Exposure rate", xlim=(0, 100))
     ax.legend()
@@ -184,9 +176,7 @@ def exposure(results: Results) -> Figure:
 
 
 def content_shares(results: Results) -> Figure:
-    table: pd.DataFrame = results.table(
-        "content", ["constraint", "share", "lower", "upper"], factors=["length"]
-    )
+    table: pd.DataFrame = results.table("content", ["constraint", "share", "lower", "upper"], factors=["length"])
     names = list(table["constraint"].unique())
     figure, [ax] = panels(1, 1, 1.2 + 0.28 * len(names))
     if not names:

@@ -25,8 +25,7 @@ def span(values: pd.Series, digits: int = 3) -> str:
 
 def _by_method(rows: pd.DataFrame, column: str) -> str:
     return ", ".join(
-        f"{label(str(method))} {mean:.3f}"
-        for method, mean in rows.groupby("method", sort=False)[column].mean().items()
+        f"{label(str(method))} {mean:.3f}" for method, mean in rows.groupby("method", sort=False)[column].mean().items()
     )
 
 
@@ -35,17 +34,14 @@ def _against_paper(tables: dict[str, Table]) -> Iterator[str]:
         rows = tables[f"{name}_comparison"].data.dropna(subset="ours")
         if rows.empty:
             continue
-        agree, close, differ = (
-            (rows["verdict"] == verdict).sum() for verdict in ("agrees", "close", "differs")
-        )
+        agree, close, differ = ((rows["verdict"] == verdict).sum() for verdict in ("agrees", "close", "differs"))
         verdict = (
-            "reproduces"
-            if not differ
-            else "reproduces in part"
-            if 2 * differ < len(rows)
-            else "does not reproduce"
+            "reproduces" if not differ else "reproduces in part" if 2 * differ < len(rows) else "does not reproduce"
         )
-        text = f"{title} {verdict}: of {len(rows)} values, {agree} agree within Monte Carlo error, {close} are close and {differ} differ."
+        text = (
+            f"{title} {verdict}: of {len(rows)} values, {agree} agree within Monte Carlo error, {close} "
+            f"are close and {differ} differ."
+        )
         if "n_items" in rows:
             text += (
                 f" Ours run from {span(rows['ours'])} on {span(rows['n_items'], 0)} items;"
@@ -75,9 +71,14 @@ def _levels_held(unconditional: pd.DataFrame, alpha: float) -> Iterator[str]:
     ]:
         if len(methods := worst[(worst <= limit) == is_held]):
             listing = ", ".join(f"{label(str(method))} {rate:.1%}" for method, rate in methods.items())
-            yield f"Among clean items with {LARGE} or more responses, these methods flag {lead} (their worst): {listing}."
+            yield (
+                f"Among clean items with {LARGE} or more responses, these methods flag {lead} (their worst): {listing}."
+            )
     if rows["coverage"].notna().any():
-        yield f"mml's 95% intervals cover the true shift in {span(100 * rows['coverage'], 1)}% of those items and the biased ones."
+        yield (
+            f"mml's 95% intervals cover the true shift in {span(100 * rows['coverage'], 1)}% of those "
+            "items and the biased ones."
+        )
 
 
 def _convergence(table: pd.DataFrame) -> Iterator[str]:
@@ -86,7 +87,10 @@ def _convergence(table: pd.DataFrame) -> Iterator[str]:
         usable, singular = (
             np.average(rows[name], weights=rows["n_fits"].astype(float)) for name in ("usable", "singular")
         )
-        yield f"Of {rows['n_fits'].sum():,} M6 fits, {usable:.1%} are usable and {singular:.1%} are singular (a variance at its boundary)."
+        yield (
+            f"Of {rows['n_fits'].sum():,} M6 fits, {usable:.1%} are usable and {singular:.1%} are "
+            "singular (a variance at its boundary)."
+        )
 
 
 def study_findings(tables: dict[str, Table], alpha: float) -> list[str]:
@@ -102,6 +106,7 @@ def audit_findings(audit: pd.DataFrame, n_items: int) -> list[str]:
     checks = audit[audit["n_fits"] > 0]
     outcome = "failed" if (checks["verdict"] == "failed").any() else "passed"
     return [
-        f"The native engine {outcome} its audit on {n_items:,} randomly chosen items refitted in R: {(checks['verdict'] == 'met').sum()} of "
+        f"The native engine {outcome} its audit on {n_items:,} randomly chosen items refitted in R: "
+        f"{(checks['verdict'] == 'met').sum()} of "
         f"{len(checks)} checks met their target, and the lowest agreement was {checks['share'].min():.1%}."
     ]

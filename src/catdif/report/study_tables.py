@@ -22,16 +22,7 @@ UNCONDITIONAL = [
     ),
     *("coverage", "coverage_mcse", "coverage_biased", "replications_with_note"),
 ]
-CONVERGENCE = [
-    "method",
-    "responses_per_item",
-    "n_fits",
-    "usable",
-    "singular",
-    "warned",
-    "separated",
-    "not_converged",
-]
+CONVERGENCE = ["method", "responses_per_item", "n_fits", "usable", "singular", "warned", "separated", "not_converged"]
 _OTHERS = {
     "unconditional": UNCONDITIONAL,
     "convergence": CONVERGENCE,
@@ -90,9 +81,7 @@ def _rates(name: str, results: Results) -> Table:
 def study_tables(results: Results) -> dict[str, Table]:
     """Each of the paper's tables is followed by its comparison, which is empty if the design is not the paper's."""
     study = results.study
-    has_papers_pool = {
-        name: len(pool_files(settings["pool"])) != 1 for name, settings in study.conditions.items()
-    }
+    has_papers_pool = {name: len(pool_files(settings["pool"])) != 1 for name, settings in study.conditions.items()}
     comparable = papers_conditions(study, has_papers_pool)
     tables = []
     for table in [_precision(results), *(_rates(name, results) for name in _RATE_TABLES)]:
@@ -100,13 +89,8 @@ def study_tables(results: Results) -> dict[str, Table]:
             beside = compare_precision(table.data, comparable)
         else:
             beside = compare_rates(table.name, table.data, comparable)
-        tables += [
-            table,
-            Table(f"{table.name}_comparison", beside, _readable(beside, study), folded=len(beside) > 32),
-        ]
+        tables += [table, Table(f"{table.name}_comparison", beside, _readable(beside, study), folded=len(beside) > 32)]
     for name, columns in _OTHERS.items():
         other = results.table(name, columns)
-        tables.append(
-            Table(name, _name_last(other), _readable(other, study).dropna(axis=1, how="all"), folded=True)
-        )
+        tables.append(Table(name, _name_last(other), _readable(other, study).dropna(axis=1, how="all"), folded=True))
     return {table.name: table for table in tables}

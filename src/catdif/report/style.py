@@ -21,7 +21,7 @@ BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, GREY = (
 _COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, "#000000")
 _MARKERS = "osD^vP"
 WIDTH = 7.0
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.size": 8,
     "axes.titlesize": 8.5,
     "axes.titlelocation": "left",
@@ -38,9 +38,9 @@ _STYLE = {
 }
 
 
-def use_style(changes: Mapping[str, Any] | None = None) -> None:
+def use_style(changes: Mapping[Any, Any] | None = None) -> None:
     try:
-        mpl.rcParams.update({**_STYLE, **(changes or {})})  # type: ignore[arg-type]
+        mpl.rcParams.update({**_STYLE, **(changes or {})})
     except (KeyError, ValueError) as error:
         raise InputError(f"figure_style: {error.args[0]}") from None
 

@@ -43,10 +43,7 @@ def agreement(fits: pd.DataFrame, alpha: float) -> pd.DataFrame:
         f"All models, {LARGE}+ responses: usable in both or in neither": (large, in_lme4 == in_native, 0.95),
     }
     table = pd.DataFrame(
-        [
-            (name, among.sum(), (among & agrees).sum(), target)
-            for name, (among, agrees, target) in checks.items()
-        ],
+        [(name, among.sum(), (among & agrees).sum(), target) for name, (among, agrees, target) in checks.items()],
         columns=["check", "n_fits", "n_agree", "target"],
     )
     table.insert(3, "share", table["n_agree"] / table["n_fits"])

@@ -31,9 +31,7 @@ def clean_batch(
             assert log.theta_before is not None
             cleaned = clean(log.responses, focal_mask(log), log.theta_before, pool.items.top_score, cleaning)
             fate, counts = cleaned.fate, cleaned.counts
-            fate_file.add(
-                pa.table({"replication": np.full(len(pool), replication), "item": names, "fate": fate})
-            )
+            fate_file.add(pa.table({"replication": np.full(len(pool), replication), "item": names, "fate": fate}))
             filled = np.flatnonzero(counts)
             place = (axis.astype(np.int32) for axis in np.unravel_index(filled, counts.shape))
             cell_file.add(pa.table({**dict(zip(_AXES, place, strict=True)), "count": counts.ravel()[filled]}))

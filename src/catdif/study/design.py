@@ -61,9 +61,7 @@ def _typed(name: str, value: Any, defaults: Mapping[str, Any]) -> Any:
 
 
 def _level_name(setting: str, level: Any) -> str:
-    prefix = _SHORT_NAMES.get(
-        setting, setting.replace("_", "-") + ("" if isinstance(level, int | float) else "-")
-    )
+    prefix = _SHORT_NAMES.get(setting, setting.replace("_", "-") + ("" if isinstance(level, int | float) else "-"))
     if isinstance(level, dict):
         text = digest(level)[:6]
     elif isinstance(level, list):
@@ -103,9 +101,7 @@ def expand(given: Mapping[str, Any], source: str) -> Study:
             if settings["responses"] and settings["focal"] is None:
                 raise InputError(f"{source}: responses needs focal, the label of the focal group.")
             if conditions.get(name, settings) != settings:
-                raise InputError(
-                    f"{source}: two different conditions would both be called {name}. Rename a file."
-                )
+                raise InputError(f"{source}: two different conditions would both be called {name}. Rename a file.")
             if settings not in conditions.values():  # designs may overlap
                 conditions[name] = settings
     factors = list(dict.fromkeys(name for design in reversed(designs) for name in design))

@@ -39,6 +39,4 @@ def standin_exam(seed: int) -> ResponseData:
         "group": np.array([REFERENCE, FOCAL])[group],
     }
     log = Log(Responses.from_matrix(is_right.astype(np.int8)), pd.DataFrame(people).assign(theta_true=theta))
-    return ResponseData(
-        log, np.array([f"SQ{number + 1:03}" for number in range(_N_ITEMS)], object), DESCRIPTION
-    )
+    return ResponseData(log, np.array([f"SQ{number + 1:03}" for number in range(_N_ITEMS)], object), DESCRIPTION)

@@ -104,10 +104,7 @@ def model_table(data: DifData, item: str, names: list[str], engine: str) -> pd.D
         }
         if model.random:
             tau0, tau1, tau10 = fits.covariance[0]
-            fixed, random = (
-                np.var(estimate @ terms, ddof=1),
-                tau0 + terms[1].mean() * np.nan_to_num(2 * tau10 + tau1),
-            )
+            fixed, random = (np.var(estimate @ terms, ddof=1), tau0 + terms[1].mean() * np.nan_to_num(2 * tau10 + tau1))
             total = fixed + random + LOGISTIC_VARIANCE
             measures |= {
                 "Intervals": n_intervals,
@@ -119,8 +116,6 @@ def model_table(data: DifData, item: str, names: list[str], engine: str) -> pd.D
             measures |= {"Marginal R²": fixed / total, "Conditional R²": (fixed + random) / total}
         facts = {"item": item, "model": name.upper(), "status": fits.status[0], "singular": fits.singular[0]}
         for term, value, error in zip(model.terms, estimate, se, strict=True):
-            rows.append(
-                facts | {"term": term, "estimate": value, "se": error, "p": 2 * ndtr(-abs(value / error))}
-            )
+            rows.append(facts | {"term": term, "estimate": value, "se": error, "p": 2 * ndtr(-abs(value / error))})
         rows += [facts | {"term": term, "estimate": value} for term, value in measures.items()]
     return pd.DataFrame(rows)[["item", "model", "term", "estimate", "se", "p", "status", "singular"]]

@@ -29,10 +29,7 @@ def replication_tables(results: Path, condition: str, replication: int) -> dict[
         folder / f"{latest.batch}.{name}.parquet" for name in ("responses", "examinees", "items")
     )
     items = read_row_group(item_file, index).to_pandas()[["item", "biased", "uses"]]
-    tables = {
-        "log": numbered(read_log(responses, examinees, index)).to_frame(items["item"].to_numpy()),
-        "truth": items,
-    }
+    tables = {"log": numbered(read_log(responses, examinees, index)).to_frame(items["item"].to_numpy()), "truth": items}
     for engine in ("native", "lme4"):
         fits = results / engine / "fits" / condition / f"{latest.batch}.parquet"
         if fits.is_file() and read_stamp(fits)["log"] == read_stamp(responses)["digest"]:

@@ -60,7 +60,5 @@ def fit_batch(
             )
     tables = [_method_table(method, parts.pop(method), pool.names) for method in methods]
     write_parquet(
-        pd.concat(tables, ignore_index=True),
-        out,
-        stamp._asdict() | {"log": read_stamp(files.responses)["digest"]},
+        pd.concat(tables, ignore_index=True), out, stamp._asdict() | {"log": read_stamp(files.responses)["digest"]}
     )

@@ -9,14 +9,10 @@ from catdif.io.labels import locate
 from catdif.irt.log import Log
 
 
-def choose_groups(
-    log: Log, source: str, focal: Sequence[str], reference: str | None
-) -> tuple[str, list[str]]:
+def choose_groups(log: Log, source: str, focal: Sequence[str], reference: str | None) -> tuple[str, list[str]]:
     """The labels as the file spells them. With a reference and no focal group, all other groups are focal."""
     if "group" not in log.examinees:
-        raise InputError(
-            f"{source}: has no group column. Name yours with --group-column, or give --groups FILE."
-        )
+        raise InputError(f"{source}: has no group column. Name yours with --group-column, or give --groups FILE.")
     groups = log.examinees["group"].astype(str)
     if (groups == "").any():
         raise InputError(
@@ -28,21 +24,13 @@ def choose_groups(
     def spelled(label: str, option: str) -> str:
         [index] = locate([str(label).strip()], sizes.index)
         if index < 0:
-            raise InputError(
-                f"{source}: nobody is in the {option} group '{label}'. The groups are {present}."
-            )
+            raise InputError(f"{source}: nobody is in the {option} group '{label}'. The groups are {present}.")
         return sizes.index[index]
 
     focals = list(dict.fromkeys(spelled(label, "--focal") for label in focal))
     others = [label for label in sizes.index if label not in focals]
     if reference is None and (not focals or len(others) != 1):
-        needed = (
-            "a reference group besides the focal one"
-            if not others
-            else "--reference"
-            if focals
-            else "--focal"
-        )
+        needed = "a reference group besides the focal one" if not others else "--reference" if focals else "--focal"
         raise InputError(f"{source}: needs {needed}. The groups are {present}.")
     reference = others[0] if reference is None else spelled(reference, "--reference")
     focals = focals or [label for label in others if label != reference]

@@ -37,9 +37,7 @@ def item_curves(data: DifData, chosen: np.ndarray) -> dict[int, ItemCurves]:
     found = {}
     for item in chosen:
         own = np.count_nonzero(taken[:item])
-        observed = [
-            _observed(count[own], nodes) for count, (nodes, _) in zip(counts, quadratures, strict=True)
-        ]
+        observed = [_observed(count[own], nodes) for count, (nodes, _) in zip(counts, quadratures, strict=True)]
         seen = np.concatenate(observed)[:, 0]
         theta = np.linspace(np.floor(seen.min() - 0.2), np.ceil(seen.max() + 0.2), 25)
         expected = curves(fit.groups[0].take(np.array([own])), theta).expected_score[0]
@@ -51,7 +49,5 @@ def score_effects(data: DifData, flagged: np.ndarray) -> pd.DataFrame:
     """For each group: the MLE with all items less the MLE without the flagged ones."""
     others = data.responses.of_items(~flagged)
     change = data.scorer.mle(data.responses).theta - data.scorer.mle(others).theta
-    people = pd.DataFrame({"met": data.responses.lengths - others.lengths, "change": change}).groupby(
-        data.is_focal
-    )
+    people = pd.DataFrame({"met": data.responses.lengths - others.lengths, "change": change}).groupby(data.is_focal)
     return people.agg(items_met=("met", "mean"), change=("change", "mean"), se=("change", "sem"))

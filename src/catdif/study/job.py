@@ -19,25 +19,16 @@ class Job(NamedTuple):
 
 
 def _paths(files: Any) -> dict[str, Any]:
-    return {
-        name: Path(value) if isinstance(value, str) else list(map(Path, value))
-        for name, value in files.items()
-    }
+    return {name: Path(value) if isinstance(value, str) else list(map(Path, value)) for name, value in files.items()}
 
 
 @contextmanager
 def running(script_globals: dict[str, Any]) -> Iterator[Job]:
     """Takes the object that Snakemake puts among a script's globals, and sends all output to the rule's log."""
     snakemake, start = script_globals["snakemake"], time.perf_counter()
-    with (
-        Path(snakemake.log[0]).open("w", encoding="utf-8") as log,
-        redirect_stdout(log),
-        redirect_stderr(log),
-    ):
+    with Path(snakemake.log[0]).open("w", encoding="utf-8") as log, redirect_stdout(log), redirect_stderr(log):
         try:
-            yield Job(
-                _paths(snakemake.input), _paths(snakemake.output), snakemake.params, snakemake.wildcards
-            )
+            yield Job(_paths(snakemake.input), _paths(snakemake.output), snakemake.params, snakemake.wildcards)
         except InputError as error:
             print(f"Error: {error}", file=sys.__stderr__)  # first, since a full disk takes the log with it
             print(f"Error: {error}")

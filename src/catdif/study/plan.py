@@ -23,11 +23,7 @@ def code_of(script: str) -> str:
 
 def report_code(script: str) -> str:
     """A reporting script's source, with the captions, templates and published numbers that it may read."""
-    data = [
-        *PIPELINE.glob("workflow/report/*.rst"),
-        *PACKAGE.glob("report/*/*.html"),
-        *PACKAGE.glob("report/*/*.csv"),
-    ]
+    data = [*PIPELINE.glob("workflow/report/*.rst"), *PACKAGE.glob("report/*/*.html"), *PACKAGE.glob("report/*/*.csv")]
     return digest([code_of(script), file_digest(*data)])
 
 

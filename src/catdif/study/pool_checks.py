@@ -36,7 +36,8 @@ def checked_scale(data: DifData) -> tuple[DifData, list[str]]:
         given, shown = data.pool.scaling, data.pool.scaling * float(np.exp(log_factor))
         if abs(log_factor) > _NO_SCALE_AT_ALL:
             raise InputError(
-                f"The responses do not fit the pool: they show slopes {shown / given:.2g} times the pool's. Check that it is "
+                f"The responses do not fit the pool: they show slopes {shown / given:.2g} times the "
+                "pool's. Check that it is "
                 "the right pool, that b is difficulty and not easiness, and that a higher response is a better one."
             )
         likely = [f"{value:g}" for value in (1.0, 1.7) if abs(np.log(shown / value)) < _WRONG_SCALE]
@@ -44,8 +45,7 @@ def checked_scale(data: DifData) -> tuple[DifData, list[str]]:
             f"The pool seems to be on the wrong scale: it was given with D = {given:g}, but the responses fit "
             f"D = {shown:.2f}, which these results use."
             + "".join(
-                f" It was probably calibrated with D = {value}: check, and pass --scaling {value}."
-                for value in likely
+                f" It was probably calibrated with D = {value}: check, and pass --scaling {value}." for value in likely
             )
         )
         data = replace(data, pool=replace(data.pool, scaling=shown), shared={})

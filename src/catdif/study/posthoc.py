@@ -96,12 +96,9 @@ def run_posthoc(
         notes.append(f"More items are flagged than not, so the control removes only {control.sum()}.")
 
     item_sets = {ALL: taken, DIF_FREE: taken & ~flagged, CONTROL: taken & ~control}
-    fixed_form = {
-        name: data.scorer.mle(log.responses.of_items(used)).theta for name, used in item_sets.items()
-    }
+    fixed_form = {name: data.scorer.mle(log.responses.of_items(used)).theta for name, used in item_sets.items()}
     adaptive = {
-        name: _adaptive_test(log, data.pool, used, fixed_form[DIF_FREE], settings)
-        for name, used in item_sets.items()
+        name: _adaptive_test(log, data.pool, used, fixed_form[DIF_FREE], settings) for name, used in item_sets.items()
     }
     if truth is not None and settings.source == "replay":
         fixed_form[TRUTH] = truth.to_numpy()
@@ -109,17 +106,9 @@ def run_posthoc(
     if min(is_focal[scored].sum(), (~is_focal[scored]).sum()) < 3:
         raise InputError("Fewer than three examinees of a group answered items that every condition keeps.")
     if not scored.all():
-        notes.append(
-            f"{(~scored).sum():,} examinees are left out: one of the conditions leaves them no item."
-        )
+        notes.append(f"{(~scored).sum():,} examinees are left out: one of the conditions leaves them no item.")
     items = pd.DataFrame(
-        {
-            "item": item_names,
-            "b": difficulty,
-            **result.columns(),
-            "flagged": flagged,
-            "removed_in_control": control,
-        }
+        {"item": item_names, "b": difficulty, **result.columns(), "flagged": flagged, "removed_in_control": control}
     )
     return Posthoc(
         items[taken],

@@ -13,10 +13,7 @@ _FIXED = "fixed form"
 
 
 def write_posthoc(study: Posthoc, items: Path, examinees: Path) -> None:
-    columns = {
-        "is_focal": study.is_focal,
-        **{f"{_FIXED}/{name}": theta for name, theta in study.fixed_form.items()},
-    }
+    columns = {"is_focal": study.is_focal, **{f"{_FIXED}/{name}": theta for name, theta in study.fixed_form.items()}}
     columns |= {
         f"{name}/{column}": values.to_numpy()
         for name, test in study.adaptive.items()

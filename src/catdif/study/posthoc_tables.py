@@ -14,11 +14,7 @@ _RESAMPLES_AT_ONCE = 50
 
 
 def _groups(study: Posthoc) -> dict[str, np.ndarray]:
-    return {
-        "everyone": np.ones(len(study.is_focal), bool),
-        "reference": ~study.is_focal,
-        "focal": study.is_focal,
-    }
+    return {"everyone": np.ones(len(study.is_focal), bool), "reference": ~study.is_focal, "focal": study.is_focal}
 
 
 def _products(test: pd.DataFrame, reference: np.ndarray) -> np.ndarray:
@@ -39,11 +35,7 @@ def _measures(means: np.ndarray) -> np.ndarray:
 def _accuracy(study: Posthoc, condition: str, members: np.ndarray) -> dict[str, float]:
     test = study.adaptive[condition]
     values = _measures(_products(test, study.fixed_form[DIF_FREE])[members].mean(axis=0))
-    return {
-        "n": members.sum(),
-        **dict(zip(MEASURES, values, strict=True)),
-        "length_sd": test["length"][members].std(),
-    }
+    return {"n": members.sum(), **dict(zip(MEASURES, values, strict=True)), "length_sd": test["length"][members].std()}
 
 
 def _described(values: pd.Series) -> dict[str, float]:
@@ -58,9 +50,7 @@ def difficulties(study: Posthoc) -> pd.DataFrame:
         "flagged": b[flagged],
         "removed in the control": b[study.items["removed_in_control"]],
     }
-    return pd.DataFrame(
-        {"items": name, "n_items": len(values), **_described(values)} for name, values in sets.items()
-    )
+    return pd.DataFrame({"items": name, "n_items": len(values), **_described(values)} for name, values in sets.items())
 
 
 def fixed_form_abilities(study: Posthoc) -> pd.DataFrame:
@@ -85,22 +75,11 @@ def accuracy_by_band(study: Posthoc) -> pd.DataFrame:
     edges = np.array(_BAND_EDGES) + np.round(2 * theta.mean()) / 2 - 1
     rows = []
     for low, high in itertools.pairwise(edges):
-        band = (
-            f"below {high:g}"
-            if np.isinf(low)
-            else f"{low:g} or more"
-            if np.isinf(high)
-            else f"{low:g} to {high:g}"
-        )
+        band = f"below {high:g}" if np.isinf(low) else f"{low:g} or more" if np.isinf(high) else f"{low:g} to {high:g}"
         for (group, members), condition in itertools.product(_groups(study).items(), (ALL, DIF_FREE)):
             if (inside := members & (theta >= low) & (theta < high)).any():
                 rows.append(
-                    {
-                        "band": band,
-                        "group": group,
-                        "condition": condition,
-                        **_accuracy(study, condition, inside),
-                    }
+                    {"band": band, "group": group, "condition": condition, **_accuracy(study, condition, inside)}
                 )
     return pd.DataFrame(rows)
 
@@ -126,30 +105,9 @@ def differences(study: Posthoc, resamples: int, seed: int) -> pd.DataFrame:
         values = _measures(np.vstack(means).reshape(resamples + 1, len(pairs), 2, -1))
         change = values[:, :, 1] - values[:, :, 0]
         lower, upper = np.quantile(change[1:], [0.025, 0.975], axis=0)
-        for (p, (condition, reference)), (m, measure) in itertools.product(
-            enumerate(pairs), enumerate(MEASURES)
-        ):
+        for (p, (condition, reference)), (m, measure) in itertools.product(enumerate(pairs), enumerate(MEASURES)):
             rows.append(
-                (
-                    condition,
-                    reference,
-                    group,
-                    measure,
-                    *values[0, p, :, m],
-                    change[0, p, m],
-                    lower[p, m],
-                    upper[p, m],
-                )
+                (condition, reference, group, measure, *values[0, p, :, m], change[0, p, m], lower[p, m], upper[p, m])
             )
-    columns = [
-        "condition",
-        "judged_against",
-        "group",
-        "measure",
-        "all_items",
-        "value",
-        "difference",
-        "lower",
-        "upper",
-    ]
+    columns = ["condition", "judged_against", "group", "measure", "all_items", "value", "difference", "lower", "upper"]
     return pd.DataFrame(rows, columns=columns)

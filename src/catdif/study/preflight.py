@@ -12,7 +12,8 @@ def check_conditions(study: Study) -> None:
     runs = {f"condition {name}": settings for name, settings in study.conditions.items()}
     if "example" in study.config:
         runs["the example"] = example_settings(study)
-    pools, faults = {}, {}
+    pools = {}
+    faults: dict[str, str] = {}
     for name, settings in runs.items():
         key = settings["pool"], settings["scaling"], settings["copies"]
         try:

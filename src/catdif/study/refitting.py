@@ -17,12 +17,8 @@ def refit_sample(
     kept = np.flatnonzero(data.cleaned.kept)
     chosen = np.isin(np.arange(len(data.pool)), streams(*key)("audit").permutation(kept)[:size])
     refits = pd.concat(
-        pd.DataFrame(
-            {"item": data.pool.names, "method": method, **wald_test(method, data, chosen).columns()}
-        )[chosen]
+        pd.DataFrame({"item": data.pool.names, "method": method, **wald_test(method, data, chosen).columns()})[chosen]
         for method in methods
     )
     refits = refits[_COMPARED].assign(responses=refits["n_reference"] + refits["n_focal"])
-    return refits.merge(
-        native[_COMPARED], on=["item", "method"], suffixes=("_lme4", "_native"), validate="1:1"
-    )
+    return refits.merge(native[_COMPARED], on=["item", "method"], suffixes=("_lme4", "_native"), validate="1:1")

@@ -24,22 +24,14 @@ def method_seconds(method: str, engine: str) -> float:
     return _SECONDS["purified" if is_purified else "method"]
 
 
-def minutes(
-    stage: str, settings: Settings, replications: int, attempt: int, methods: list[str], engine: str
-) -> int:
+def minutes(stage: str, settings: Settings, replications: int, attempt: int, methods: list[str], engine: str) -> int:
     each = sum(method_seconds(method, engine) for method in methods) if stage == "fit" else _SECONDS[stage]
     if stage == "simulate" and settings["selection"] == "mepv":
         each *= 50
     return math.ceil(attempt * (_START_SECONDS + 3 * each * _size(settings) * replications) / 60)
 
 
-def megabytes(
-    stage: str, settings: Settings, replications: int, attempt: int, methods: list[str], engine: str
-) -> int:
+def megabytes(stage: str, settings: Settings, replications: int, attempt: int, methods: list[str], engine: str) -> int:
     """Simulating and cleaning hold one replication at a time; fitting and summarizing hold the results of all."""
-    held = {"fit": 0.4 * len(methods), "summarize": 0.4 * len(methods) + settings["examinees"] / 5000}.get(
-        stage, 0
-    )
-    return math.ceil(
-        attempt * (_START_MB + 500 * (engine == "lme4") + 40 * _size(settings) + held * replications)
-    )
+    held = {"fit": 0.4 * len(methods), "summarize": 0.4 * len(methods) + settings["examinees"] / 5000}.get(stage, 0)
+    return math.ceil(attempt * (_START_MB + 500 * (engine == "lme4") + 40 * _size(settings) + held * replications))

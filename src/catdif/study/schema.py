@@ -38,8 +38,7 @@ def _schema() -> dict[str, Any]:
     known = schema["properties"]
     known["selection"] = {"enum": list(RULES)}
     levels = {
-        name: {"type": "array", "minItems": 1, "uniqueItems": True, "items": known[name]}
-        for name in SETTING_DEFAULTS
+        name: {"type": "array", "minItems": 1, "uniqueItems": True, "items": known[name]} for name in SETTING_DEFAULTS
     }
     design = {"properties": levels, "additionalProperties": False}
     known["factors"] |= design | {"items": {"type": "object", **design}}
@@ -48,18 +47,14 @@ def _schema() -> dict[str, Any]:
 
 def _faults(config: Mapping[str, Any]) -> Iterator[str]:
     for error in jsonschema.Draft202012Validator(_schema()).iter_errors(config):
-        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error.absolute_path)[
-            1:
-        ]
+        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error.absolute_path)[1:]
         if error.validator != "additionalProperties":
             yield f"{place}: {error.message}"
             continue
-        known = list(error.schema["properties"])  # type: ignore[index]
-        for key in error.instance:  # type: ignore[attr-defined]
+        known = list(error.schema["properties"])
+        for key in error.instance:
             if key not in known:
-                hint = "".join(
-                    f" Did you mean {name}?" for name in difflib.get_close_matches(str(key), known, 1)
-                )
+                hint = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(str(key), known, 1))
                 yield f"{place + '.' if place else ''}{key}: unknown key.{hint}"
     for key, value in config.items():
         try:

@@ -84,9 +84,7 @@ def _judged(
     if tested.any():
         table.loc[tested, "p_adjusted"] = multipletests(table["p"][tested], method="fdr_bh")[1]
     table["effect"] = table.get("effect", table["estimate"].abs()).where(tested)
-    table["flagged"] = (table["p_adjusted"] < settings.alpha) & (
-        table["effect"] >= settings.threshold(method)
-    )
+    table["flagged"] = (table["p_adjusted"] < settings.alpha) & (table["effect"] >= settings.threshold(method))
     margin = ndtri(0.975) * table["se"]
     table["lower"], table["upper"] = table["estimate"] - margin, table["estimate"] + margin
     # A steeper curve, or curves that cross, help some members of each group.
@@ -132,11 +130,7 @@ def _compare(
         reasons = listed(f"{reason}: {count}" for reason, count in tables[0]["status"].value_counts().items())
         notes.insert(0, f"No item could be tested with {settings.methods[0]} ({reasons}).")
     return Comparison(
-        *labels,
-        data,
-        pd.concat(tables, ignore_index=True),
-        abilities,
-        list(dict.fromkeys(notes + pool_notes)),
+        *labels, data, pd.concat(tables, ignore_index=True), abilities, list(dict.fromkeys(notes + pool_notes))
     )
 
 
@@ -160,12 +154,8 @@ def run_screening(
     if pool is None:
         begin("Calibrating")
         pool, notes = calibrated_pool(log.responses, given.item_names, settings.calibrate)
-    if not given.has_positions and (
-        ordered := [name for name in settings.methods if name.startswith(_NEED_ORDER)]
-    ):
-        notes.append(
-            f"With no position column, {listed(ordered)} took the file's order for the order of the items."
-        )
+    if not given.has_positions and (ordered := [name for name in settings.methods if name.startswith(_NEED_ORDER)]):
+        notes.append(f"With no position column, {listed(ordered)} took the file's order for the order of the items.")
     comparisons = []
     for focal in focals:
         pair, is_focal = two_groups(log, reference, focal)

@@ -25,11 +25,7 @@ _ONLY_WHEN_GENERATED = ("impact", "focal_sd", "skew", "dif_share", "drift")
 
 def numbered(log: Log) -> Log:
     """With examinees 1, 2, ..., unless they have names."""
-    return (
-        log
-        if "examinee" in log.examinees
-        else log.with_columns(examinee=np.arange(1, len(log.examinees) + 1))
-    )
+    return log if "examinee" in log.examinees else log.with_columns(examinee=np.arange(1, len(log.examinees) + 1))
 
 
 class Simulator:
@@ -40,18 +36,14 @@ class Simulator:
         self.rules, self.population = pick(Rules, settings), pick(Population, settings)
         self.constraints = constraints(self.pool, self.rules.blueprint)
         file = settings["responses"]
-        self.record = (
-            self._usable_record(read_responses(Path(file).expanduser(), self.pool)) if file else None
-        )
+        self.record = self._usable_record(read_responses(Path(file).expanduser(), self.pool)) if file else None
         available = np.inf if self.record is None else self.record.responses.n_examinees
         check_capacity(len(self.pool), self.rules, int(min(self.population.examinees, available)))
 
     def _usable_record(self, record: ResponseData) -> Log:
         for name in _ONLY_WHEN_GENERATED:
             if getattr(self.population, name) != getattr(Population, name):
-                raise InputError(
-                    f"{name} applies to generated responses, but these are recorded in {record.name}."
-                )
+                raise InputError(f"{name} applies to generated responses, but these are recorded in {record.name}.")
         if self.settings.get("focal") is None:
             return record.log
         reference, [focal] = choose_groups(record.log, record.name, [self.settings["focal"]], None)
@@ -65,25 +57,17 @@ class Simulator:
     def run(self, seed: int, replication: int) -> Simulation:
         stream = streams(seed, stream_key(self.settings), replication)
         return (
-            simulate(self.test, self.population, stream)
-            if self.record is None
-            else self._replay(self.record, stream)
+            simulate(self.test, self.population, stream) if self.record is None else self._replay(self.record, stream)
         )
 
     def _replay(self, record: Log, stream: Streams) -> Simulation:
         """A random sample of the recorded examinees. Their MLE from all their responses stands for the truth."""
-        sample = record.of_examinees(
-            stream("sample").permutation(len(record.examinees)) < self.population.examinees
-        )
-        log = replay(self.test, sample, stream).with_columns(
-            theta_true=self.test.scorer.mle(sample.responses).theta
-        )
+        sample = record.of_examinees(stream("sample").permutation(len(record.examinees)) < self.population.examinees)
+        log = replay(self.test, sample, stream).with_columns(theta_true=self.test.scorer.mle(sample.responses).theta)
         return Simulation(log, np.zeros(len(self.pool), bool))
 
 
-def simulate_batch(
-    settings: Settings, seed: int, stamp: Stamp, responses: Path, examinees: Path, items: Path
-) -> None:
+def simulate_batch(settings: Settings, seed: int, stamp: Stamp, responses: Path, examinees: Path, items: Path) -> None:
     simulator = Simulator(settings)
     runs = (simulator.run(seed, replication) for replication in stamp.replications)
     write_simulations(runs, simulator.pool.names, simulator.constraints, stamp, responses, examinees, items)

@@ -39,32 +39,19 @@ def write_simulations(
     ):
         for replication, (log, biased) in zip(stamp.replications, runs, strict=True):
             _, item, response = log.responses
-            response_file.add(
-                pa.table({"item": item, "response": response, "theta_before": log.theta_before})
-            )
+            response_file.add(pa.table({"item": item, "response": response, "theta_before": log.theta_before}))
             people = {name: pa.array(column) for name, column in log.examinees.items()}
             number = np.full(len(log.examinees), replication)
             examinee_file.add(pa.table({"replication": number, "length": log.responses.lengths, **people}))
             uses = np.bincount(item, minlength=len(biased))
             item_file.add(
-                pa.table(
-                    {
-                        "replication": np.full(len(biased), replication),
-                        **fixed,
-                        "biased": biased,
-                        "uses": uses,
-                    }
-                )
+                pa.table({"replication": np.full(len(biased), replication), **fixed, "biased": biased, "uses": uses})
             )
 
 
 def read_log(responses: Path, examinees: Path, index: int) -> Log:
     """The log of the batch's replication number `index`, counted from 0."""
     rows, people = read_row_group(responses, index), read_row_group(examinees, index)
-    columns = {
-        name: people[name].to_pandas()
-        for name in people.column_names
-        if name not in ("replication", "length")
-    }
+    columns = {name: people[name].to_pandas() for name in people.column_names if name not in ("replication", "length")}
     given = Responses.of(people["length"].to_numpy(), rows["item"].to_numpy(), rows["response"].to_numpy())
     return Log(given, pd.DataFrame(columns, copy=False), rows["theta_before"].to_numpy())

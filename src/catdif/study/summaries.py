@@ -59,9 +59,7 @@ class _Grid:
         return self.spread(self._fits["status"] == status)
 
     def marked(self, column: str) -> np.ndarray:
-        return self.spread(
-            self._fits.reindex(columns=[column])[column].astype("boolean").fillna(False).astype(bool)
-        )
+        return self.spread(self._fits.reindex(columns=[column])[column].astype("boolean").fillna(False).astype(bool))
 
 
 def _share(part: Any, whole: Any) -> float:
@@ -95,12 +93,7 @@ def precision_measures(people: pd.DataFrame) -> pd.DataFrame:
 
 def _precision(people: pd.DataFrame) -> Iterator[Row]:
     table = precision_measures(people)
-    yield {
-        "table": "precision",
-        **table.mean(),
-        **table.std().add_suffix("_sd"),
-        **table.sem().add_suffix("_mcse"),
-    }
+    yield {"table": "precision", **table.mean(), **table.std().add_suffix("_sd"), **table.sem().add_suffix("_mcse")}
 
 
 def _administration(stored: Stored, grid: _Grid) -> Iterator[Row]:
@@ -132,12 +125,7 @@ def _conditional(grid: _Grid, usable: np.ndarray, flagged: np.ndarray, least: fl
         times = counted.sum(axis=0)
         for method, flags in zip(grid.methods, flagged, strict=True):
             rates = pd.Series((flags & counted).sum(axis=0)[times > 0] / times[times > 0])
-            summary = {
-                "mean": rates.mean(),
-                "sd": rates.std(),
-                "n_items": len(rates),
-                "mcse": _rate(flags, counted)[1],
-            }
+            summary = {"mean": rates.mean(), "sd": rates.std(), "n_items": len(rates), "mcse": _rate(flags, counted)[1]}
             yield {"table": outcome, "method": method, **summary}
 
 

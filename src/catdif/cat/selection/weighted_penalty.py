@@ -29,7 +29,7 @@ class WeightedPenalty(NamedTuple):
     most_items: np.ndarray  # that each constraint's upper bound allows
     content_weight: float
     information_weight: float
-    count: np.ndarray  # working space from here on
+    tally: np.ndarray  # working space from here on
     content: np.ndarray
     overfull: np.ndarray
 
@@ -62,7 +62,7 @@ def prepare(pool: Pool, rules: Rules) -> WeightedPenalty:
         most_items=np.append(np.floor(upper * rules.length + _TIE), rules.length).astype(np.uint32),
         content_weight=float(rules.content_weight),
         information_weight=float(rules.information_weight),
-        count=np.zeros(padding + 1, np.uint32),
+        tally=np.zeros(padding + 1, np.uint32),
         content=np.zeros(len(cells)),
         overfull=np.zeros(len(cells), bool),
     )
@@ -71,12 +71,12 @@ def prepare(pool: Pool, rules: Rules) -> WeightedPenalty:
 @inlined
 def _count_latest(rule: WeightedPenalty, test: SoFar) -> None:
     if len(test.given) == 0:
-        for constraint in range(len(rule.count)):
-            rule.count[constraint] = 0
+        for constraint in range(len(rule.tally)):
+            rule.tally[constraint] = 0
     else:
         for constraint in rule.cell_has[rule.cell_of[test.given[-1]]]:
-            rule.count[constraint] += 1
-        rule.count[-1] = 0
+            rule.tally[constraint] += 1
+        rule.tally[-1] = 0
 
 
 @inlined
@@ -112,8 +112,8 @@ def _content_penalties(rule: WeightedPenalty, test: SoFar) -> int:
         total, overfull = 0.0, False
         for slot in range(rule.cell_has.shape[1]):
             constraint = rule.cell_has[cell, slot]
-            total += penalty[constraint, rule.count[constraint]]
-            overfull |= rule.count[constraint] >= rule.most_items[constraint]
+            total += penalty[constraint, rule.tally[constraint]]
+            overfull |= rule.tally[constraint] >= rule.most_items[constraint]
         rule.content[cell], rule.overfull[cell] = total, overfull
     best_cell, worst_cell = _extreme_cells(rule, test)
     lowest, highest = rule.content[best_cell], rule.content[worst_cell]
@@ -133,9 +133,7 @@ def rank(rule: WeightedPenalty, test: SoFar, theta: float, best: Shortlist) -> N
     weight = rule.information_weight / max(rule.overall.information[point, place] ** 2, 1e-300)
     best_cell = _content_penalties(rule, test)
     for turn in range(len(rule.content)):
-        cell = (
-            best_cell if turn == 0 else turn - (turn <= best_cell)
-        )  # the best first, to rule others out early
+        cell = best_cell if turn == 0 else turn - (turn <= best_cell)  # the best first, to rule others out early
         if not rule.content[cell] - rule.information_weight <= best.penalty[-1]:
             continue
         for place in range(rule.cell_start[cell], rule.cell_start[cell + 1]):

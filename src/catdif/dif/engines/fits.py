@@ -62,10 +62,8 @@ class Fits:
 
     @property
     def status(self) -> np.ndarray:
-        separated = ~(self.se <= _LARGEST_SE).all(axis=1) | (
-            np.abs(self.estimate[:, 1:2]) > _LARGEST_GROUP_EFFECT
-        ).any(axis=1)
-        finished = np.select(
-            [separated, self.warned | (self.optimizer_code != 0)], ["separated", "not converged"], OK
+        separated = ~(self.se <= _LARGEST_SE).all(axis=1) | (np.abs(self.estimate[:, 1:2]) > _LARGEST_GROUP_EFFECT).any(
+            axis=1
         )
+        finished = np.select([separated, self.warned | (self.optimizer_code != 0)], ["separated", "not converged"], OK)
         return np.where(self.failure == "", finished, self.failure)

@@ -57,9 +57,7 @@ def _find_modes(cells: Cells, l00: float, l10: float, l11: float) -> None:
             p1[j] = logistic(fixed1[j] + l10 * b0[j] + l11 * b1[j])
         for j in range(cells.size[0]):
             r0, r1 = y0[j] - n0[j] * p0[j], y1[j] - n1[j] * p1[j]
-            a00, a01, a11, det = _curvature(
-                n0[j] * p0[j] * (1 - p0[j]), n1[j] * p1[j] * (1 - p1[j]), l00, l10, l11
-            )
+            a00, a01, a11, det = _curvature(n0[j] * p0[j] * (1 - p0[j]), n1[j] * p1[j] * (1 - p1[j]), l00, l10, l11)
             g0, g1 = l00 * r0 + l10 * r1 - b0[j], l11 * r1 - b1[j]
             step0, step1 = (a11 * g0 - a01 * g1) / det, (a00 * g1 - a01 * g0) / det
             size = abs(l00 * step0) + abs(l10 * step0 + l11 * step1)
@@ -77,9 +75,7 @@ def _value(cells: Cells, l00: float, l10: float, l11: float) -> float:
         b0, b1, p0, p1 = cells.mode[0, j], cells.mode[1, j], cells.p[0, j], cells.p[1, j]
         n0, n1 = cells.trials[0, j], cells.trials[1, j]
         logit0, logit1 = cells.fixed[0, j] + l00 * b0, cells.fixed[1, j] + l10 * b0 + l11 * b1
-        total += (
-            b0 * b0 + b1 * b1 + math.log(_curvature(n0 * p0 * (1 - p0), n1 * p1 * (1 - p1), l00, l10, l11)[3])
-        )
+        total += b0 * b0 + b1 * b1 + math.log(_curvature(n0 * p0 * (1 - p0), n1 * p1 * (1 - p1), l00, l10, l11)[3])
         total += 2 * ((n0 - cells.successes[0, j]) * max(logit0, -36.0) - n0 * math.log(p0))
         total += 2 * ((n1 - cells.successes[1, j]) * max(logit1, -36.0) - n1 * math.log(p1))
     return total
@@ -125,10 +121,7 @@ def deviance(cells: Cells, parameters: np.ndarray, gradient: np.ndarray) -> floa
     for term in range(n_terms):
         total = 0.0
         for j in range(cells.size[0]):
-            total += (
-                cells.terms[term, 0, j] * cells.gradient[0, j]
-                + cells.terms[term, 1, j] * cells.gradient[1, j]
-            )
+            total += cells.terms[term, 0, j] * cells.gradient[0, j] + cells.terms[term, 1, j] * cells.gradient[1, j]
         gradient[term] = total
     by_l10 = 2 * (s01 * l00 + s11 * l10)
     gradient[n_terms] = 2 * (s00 * l00 + s01 * l10) + by_l10

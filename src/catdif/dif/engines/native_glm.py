@@ -79,12 +79,7 @@ def _newton(design: Design, first: int, end: int, beta: np.ndarray, room: _Room)
 
 @kernel
 def _fit_items(
-    design: Design,
-    room: _Room,
-    beta: np.ndarray,
-    sampling: np.ndarray,
-    deviance: np.ndarray,
-    code: np.ndarray,
+    design: Design, room: _Room, beta: np.ndarray, sampling: np.ndarray, deviance: np.ndarray, code: np.ndarray
 ) -> None:
     for item in range(len(code)):
         first, end = design.start[item], design.start[item + 1]
@@ -92,9 +87,7 @@ def _fit_items(
         deviance[item] = _deviance(room.residual[: end - first])
         for term in range(beta.shape[1]):
             for other in range(beta.shape[1]):
-                sampling[item, term, other] = (
-                    room.covariance[term, other] if code[item] < _NO_CURVATURE else np.nan
-                )
+                sampling[item, term, other] = room.covariance[term, other] if code[item] < _NO_CURVATURE else np.nan
 
 
 def fit_glm(design: Design) -> Fits:

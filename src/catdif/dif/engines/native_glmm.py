@@ -72,9 +72,7 @@ def _learn_curvature(room: _Room) -> None:
     weight = 1 + dot(change, image) / bend
     for row in range(len(change)):
         for column in range(len(change)):
-            along = (
-                room.step[row] * (weight * room.step[column] - image[column]) - image[row] * room.step[column]
-            )
+            along = room.step[row] * (weight * room.step[column] - image[column]) - image[row] * room.step[column]
             room.inverse_hessian[row, column] += along / bend
 
 
@@ -98,9 +96,7 @@ def _minimise(cells: Cells, parameters: np.ndarray, room: _Room) -> tuple[float,
                 break
             length /= 3
             if length < 1e-9:
-                return deviance(
-                    cells, parameters, room.gradient
-                ), _CONVERGED if promised < 1e-5 else _NO_DESCENT
+                return deviance(cells, parameters, room.gradient), _CONVERGED if promised < 1e-5 else _NO_DESCENT
         for row in range(len(parameters)):
             parameters[row], room.step[row] = room.trial[row], length * room.step[row]
         _learn_curvature(room)
@@ -124,18 +120,14 @@ def _invert_full_hessian(cells: Cells, parameters: np.ndarray, room: _Room) -> b
 
 
 @inner
-def _sampling_covariance(
-    cells: Cells, parameters: np.ndarray, is_singular: bool, room: _Room, out: np.ndarray
-) -> None:
+def _sampling_covariance(cells: Cells, parameters: np.ndarray, is_singular: bool, room: _Room, out: np.ndarray) -> None:
     """As lme4 does: from the Hessian of all parameters, or with θ held if the fit is singular."""
     fixed_information(cells, room.covariance)
     has_inverse = invert(room.covariance)
     has_hessian = not is_singular and _invert_full_hessian(cells, parameters, room)
     for row in range(len(out) if has_inverse else 0):
         for column in range(len(out)):
-            out[row, column] = (
-                2 * room.inverse_hessian[row, column] if has_hessian else room.covariance[row, column]
-            )
+            out[row, column] = 2 * room.inverse_hessian[row, column] if has_hessian else room.covariance[row, column]
 
 
 @kernel
@@ -159,21 +151,16 @@ def _fit_items(
 
 def fit_glmm(design: Design, has_slope: bool) -> Fits:
     """`design` must be collapsed."""
-    n_items, n_terms, most = (
-        len(design.start) - 1,
-        len(design.terms),
-        np.diff(design.start).max(initial=0) // 2,
-    )
+    n_items, n_terms, most = (len(design.start) - 1, len(design.terms), np.diff(design.start).max(initial=0) // 2)
     start = [0.0] * n_terms + ([0.3, 0.0, 0.2] if has_slope else [0.3])
     parameters, size = np.tile(start, (n_items, 1)), len(start)
-    cells = Cells(
-        np.zeros(1, np.int64), np.zeros((n_terms, 2, most)), *np.zeros((6, 2, most)), np.zeros((3, most))
-    )
-    room = _Room(*np.zeros((4, size)), np.zeros((size, size)), np.zeros((n_terms, n_terms)))
+    successes, trials, mode, fixed, p, by_fixed = np.zeros((6, 2, most))
+    terms, precision = np.zeros((n_terms, 2, most)), np.zeros((3, most))
+    cells = Cells(np.zeros(1, np.int64), terms, successes, trials, mode, fixed, p, by_fixed, precision)
+    gradient, step, trial, trial_gradient = np.zeros((4, size))
+    room = _Room(gradient, step, trial, trial_gradient, np.zeros((size, size)), np.zeros((n_terms, n_terms)))
     fits = Fits.empty(n_items, n_terms)
-    _fit_items(
-        design, cells, room, parameters, fits.sampling, fits.deviance, fits.optimizer_code, fits.singular
-    )
+    _fit_items(design, cells, room, parameters, fits.sampling, fits.deviance, fits.optimizer_code, fits.singular)
     fits.failure[fits.optimizer_code == _COLLINEAR] = "collinear"
     fits.estimate, theta = parameters[:, :n_terms], parameters[:, n_terms:].T
     fits.covariance[:, 0] = theta[0] ** 2

@@ -30,10 +30,7 @@ def r_is_available() -> bool:
     if rscript is None or importlib.util.find_spec("rpy2") is None:
         return False
     has_lme4 = "quit(status = system.file(package = 'lme4') == '')"
-    return (
-        subprocess.run([rscript, "--default-packages=base", "-e", has_lme4], capture_output=True).returncode
-        == 0
-    )
+    return subprocess.run([rscript, "--default-packages=base", "-e", has_lme4], capture_output=True).returncode == 0
 
 
 class RSession:

@@ -19,8 +19,7 @@ def serve(connection: Connection) -> None:
             return
         # Everything crosses as doubles: rpy2 turns some integer types into strings.
         vectors = [
-            r.FloatSexpVector.from_memoryview(memoryview(np.array(values, float).ravel()))
-            for values in arguments
+            r.FloatSexpVector.from_memoryview(memoryview(np.array(values, float).ravel())) for values in arguments
         ]
         answer = r.globalenv[function](*vectors)
         connection.send({name: list(values) for name, values in zip(answer.names, answer, strict=True)})

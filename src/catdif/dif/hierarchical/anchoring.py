@@ -71,10 +71,7 @@ def _log_likelihoods(
             w, d = weights[mixture], densities[candidate]
             for item in range(n_items):
                 product[item] = (
-                    w[0] * d[0, item]
-                    + w[1] * d[1, item]
-                    + w[against] * d[against, item]
-                    + w[favour] * d[favour, item]
+                    w[0] * d[0, item] + w[1] * d[1, item] + w[against] * d[against, item] + w[favour] * d[favour, item]
                 )
             total = 0.0
             for first in range(0, n_items, 32):
@@ -133,9 +130,7 @@ def _rival_by_count(residual: np.ndarray, variance: np.ndarray, weights: np.ndar
     return chance, np.average(_MEANS[cluster], weights=counts[cluster] + 1e-300)
 
 
-def true_shifts(
-    residual: np.ndarray, variance: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def true_shifts(residual: np.ndarray, variance: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each item's posterior mean and variance of DIF, given its shift less the constant."""
     share = _memberships(residual, variance, weights)
     trust = _VARIANCES[:, None] / (_VARIANCES[:, None] + variance)

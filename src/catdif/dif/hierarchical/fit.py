@@ -26,9 +26,7 @@ _LARGEST_MOVE = np.array([1.0, 0.3])  # of a scale's origin and stretch in one i
 _FREE = np.array([2.0, 0.5, 10.0, 0.5]) ** 2  # prior variances that leave a departure to the data
 _FURTHEST = np.array([12.0, 2.5, 12.0, 2.0])  # reached only by responses that measure nothing
 _MEAN_SLOPE_DIF_SD = 0.2
-_TO_GROUP = np.array(
-    [np.eye(2, 4), np.eye(2, 4) + np.eye(2, 4, 2)]
-)  # departures → a group's shift and log slope
+_TO_GROUP = np.array([np.eye(2, 4), np.eye(2, 4) + np.eye(2, 4, 2)])  # departures → a group's shift and log slope
 
 
 class Estimates(NamedTuple):
@@ -72,14 +70,13 @@ class _Evidence:
 
 def _pool_echoes_data(found: list[Expectation]) -> bool:
     """A pool calibrated on these very responses fits them better than the truth would."""
-    score, information = (sum(getattr(group, name) for group in found) for name in ("score", "information"))
-    return bool(chdtr(len(score), np.sum(score[:, 0] ** 2 / (information[:, 0, 0] + 1e-12))) < 1e-4)
+    reference, focal = found
+    score, information = (reference.score + focal.score)[:, 0], (reference.information + focal.information)[:, 0, 0]
+    return bool(chdtr(len(score), np.sum(score**2 / (information + 1e-12))) < 1e-4)
 
 
 class _Model:
-    def __init__(
-        self, items: Items, groups: list[Responses], anchors: np.ndarray | None, trusts_pool: bool
-    ) -> None:
+    def __init__(self, items: Items, groups: list[Responses], anchors: np.ndarray | None, trusts_pool: bool) -> None:
         self.items, self.groups, self.anchors, self.trusts_pool = items, groups, anchors, trusts_pool
         self.abilities = [Ability.for_tests(responses) for responses in groups]
         self.departures = np.zeros((len(items.slope), 4))
@@ -94,8 +91,7 @@ class _Model:
 
     def expect(self) -> list[Expectation]:
         return [
-            expectation(self.items_of(group), self.groups[group], self.abilities[group].quadrature)
-            for group in (0, 1)
+            expectation(self.items_of(group), self.groups[group], self.abilities[group].quadrature) for group in (0, 1)
         ]
 
     def place_abilities(self) -> None:
@@ -103,10 +99,7 @@ class _Model:
         for _ in range(20):
             found = self.expect()
             if (
-                max(
-                    ability.fit_normal(group.people)
-                    for ability, group in zip(self.abilities, found, strict=True)
-                )
+                max(ability.fit_normal(group.people) for ability, group in zip(self.abilities, found, strict=True))
                 < 0.03
             ):
                 break
@@ -123,9 +116,7 @@ class _Model:
         linear += np.einsum("iab,ib->ia", precision, self.departures)
         return _Evidence(linear, precision, self.prior_mean, self.prior_variance)
 
-    def _learn_prior(
-        self, evidence: _Evidence, which: int, design: np.ndarray, prior_sd: list[float]
-    ) -> Estimates:
+    def _learn_prior(self, evidence: _Evidence, which: int, design: np.ndarray, prior_sd: list[float]) -> Estimates:
         """Refit one departure's prior: a mean that is linear in `design`, and a spread."""
         value, variance = evidence.observed(which)
         line = Estimates(*weighted_line(value, variance + self.prior_variance[:, which], design, prior_sd))
@@ -164,15 +155,11 @@ class _Model:
             "ia,ia->i", self.last_step, self.last_step
         )
         self.pace[overshot] /= 2
-        self.last_step = (
-            step * self.pace / np.maximum(1, np.abs(step).max(axis=1, keepdims=True) / _LARGEST_STEP)
-        )
+        self.last_step = step * self.pace / np.maximum(1, np.abs(step).max(axis=1, keepdims=True) / _LARGEST_STEP)
         self.departures = (self.prior_mean + self.offset + self.last_step).clip(-_FURTHEST, _FURTHEST)
         self.offset = self.departures - self.prior_mean
 
-    def _move_scales(
-        self, constant: float, stretch: float, focal_constant: float, focal_stretch: float
-    ) -> None:
+    def _move_scales(self, constant: float, stretch: float, focal_constant: float, focal_stretch: float) -> None:
         """Give the abilities what all items have in common. The likelihood is the same; EM would take ages."""
         location = self.items.location
         reference = location + self.departures[:, DRIFT]
@@ -188,9 +175,7 @@ class _Model:
             values[:, SLOPE_DIF] += np.log1p(focal_stretch)
 
 
-def fit_departures(
-    items: Items, groups: list[Responses], anchors: np.ndarray | None, trusts_pool: bool
-) -> Fit:
+def fit_departures(items: Items, groups: list[Responses], anchors: np.ndarray | None, trusts_pool: bool) -> Fit:
     """`groups` holds the reference and the focal responses to `items`, all of which someone took."""
     model = _Model(items, groups, anchors, trusts_pool)
     model.place_abilities()

@@ -52,6 +52,4 @@ def fit_line(
     inflation = 1 / (1 - (weight * own_line).clip(0, 0.8))
     estimate = shift - mean - stretch * distance + own_line * inflation * pull
     line_variance = (mean_variance + distance**2 / precision) * inflation
-    return Line(
-        mode - stretch * centre, stretch, 1 / precision, dif, estimate, variance + line_variance, rival
-    )
+    return Line(mode - stretch * centre, stretch, 1 / precision, dif, estimate, variance + line_variance, rival)

@@ -37,9 +37,7 @@ def fit_spread(residual: np.ndarray, variance: np.ndarray) -> Spread:
     posterior = np.exp(log_posterior - log_posterior.max())
     posterior /= posterior.sum()
     # The one normal prior that would shrink an item as much as the mixture does.
-    kept = (inliers * (usual / (usual + variance)) + outliers * (unusual / (unusual + variance))) / (
-        inliers + outliers
-    )
+    kept = (inliers * (usual / (usual + variance)) + outliers * (unusual / (unusual + variance))) / (inliers + outliers)
     trust = np.tensordot(posterior, kept, 2)
     return Spread(float(posterior.sum(axis=0) @ _SDS), variance * trust / (1 - trust) + _LEAST_VARIANCE)
 

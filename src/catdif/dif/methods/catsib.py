@@ -76,6 +76,4 @@ def test(data: DifData) -> Result:
     variance = ((squares - n * mean**2) / (n - 1) / n).sum(axis=0)
     status[(status == OK) & (retained[:, 0] == 0)] = "groups do not overlap"
     n_used = np.where(retained > 0, retained, data.n)
-    return z_test(
-        status, n_used, per_item(weight * (mean[1] - mean[0])), np.sqrt(per_item(weight**2 * variance))
-    )
+    return z_test(status, n_used, per_item(weight * (mean[1] - mean[0])), np.sqrt(per_item(weight**2 * variance)))

@@ -16,9 +16,7 @@ def _rows(data: DifData, chosen: np.ndarray) -> Rows:
     for item in chosen:
         entries, score = data.by_item.of(item), data.matching_score(item)
         scored = ~np.isnan(score)
-        scores.append(
-            score[scored] - score[scored].sum() / max(scored.sum(), 1)
-        )  # so g is the gap at the mean score
+        scores.append(score[scored] - score[scored].sum() / max(scored.sum(), 1))  # so g is the gap at the mean score
         groups.append(data.is_focal[data.by_item.examinee[entries]][scored])
         responses.append(data.by_item.response[entries][scored])
     variables = {"score": np.concatenate([[], *scores]), "g": np.concatenate([[], *groups])}
@@ -37,9 +35,9 @@ def test(data: DifData) -> Result:
     right = np.bincount(item, rows.successes, len(chosen))
     with np.errstate(all="ignore"):
         null = -2 * (xlogy(right, right / n) + xlogy(n - right, 1 - right / n))
-        nagelkerke_gain = (
-            np.exp((base.deviance - null) / n) - np.exp((full.deviance - null) / n)
-        ) / -np.expm1(-null / n)
+        nagelkerke_gain = (np.exp((base.deviance - null) / n) - np.exp((full.deviance - null) / n)) / -np.expm1(
+            -null / n
+        )
         spread = np.sqrt(np.bincount(item, rows.variables["score"] ** 2, len(chosen)) / n)
     chi2 = {"uniform": base.deviance - uniform.deviance, "nonuniform": uniform.deviance - full.deviance}
 
@@ -59,11 +57,5 @@ def test(data: DifData) -> Result:
     numbers = uniform.estimate[:, 1], uniform.se[:, 1], both, chdtrc(2, both)
     estimate, se, statistic, p = map(over_pool, numbers)
     return Result(
-        status,
-        data.n,
-        estimate,
-        se,
-        statistic,
-        p,
-        {name: over_pool(values) for name, values in extra.items()},
+        status, data.n, estimate, se, statistic, p, {name: over_pool(values) for name, values in extra.items()}
     )

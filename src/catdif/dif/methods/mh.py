@@ -25,16 +25,14 @@ def _tables(data: DifData, item: int) -> np.ndarray:
 def _ets_class(delta: np.ndarray, se: np.ndarray, p: np.ndarray) -> np.ndarray:
     """C: at least 1.5 and significantly above 1. A: below 1, or not significant. B: the rest."""
     size = np.abs(delta)
-    return np.select(
-        [(size < 1) | (p >= 0.05), (size >= 1.5) & (size - 1 > ndtri(0.95) * se)], ["A", "C"], "B"
-    )
+    return np.select([(size < 1) | (p >= 0.05), (size >= 1.5) & (size - 1 > ndtri(0.95) * se)], ["A", "C"], "B")
 
 
 def test(data: DifData) -> Result:
     status = data.status(polytomous=False)
     estimate, se, chi2 = np.full((3, len(status)), np.nan)
     with np.errstate(all="ignore"):
-        for item in np.flatnonzero(status == OK):
+        for item in np.flatnonzero(status == OK).tolist():
             counts = _tables(data, item)
             if not counts.size:
                 status[item] = "groups do not overlap"
@@ -45,6 +43,4 @@ def test(data: DifData) -> Result:
     status[(status == OK) & ~np.isfinite(estimate)] = "separated"
     p = chdtrc(1, chi2)
     classes = np.where(status == OK, _ets_class(_DELTA * estimate, _DELTA * se, p), "").astype(object)
-    return Result(
-        status, data.n, estimate, se, chi2, p, {"ets_delta": _DELTA * estimate, "ets_class": classes}
-    )
+    return Result(status, data.n, estimate, se, chi2, p, {"ets_delta": _DELTA * estimate, "ets_class": classes})

@@ -45,7 +45,8 @@ def _notes(facts: dict[str, float]) -> list[str]:
     notes = []
     if facts["rival"] > NEAR_TIE:
         notes.append(
-            f"The data do not settle which items are the clean ones: another reading has probability {facts['rival']:.0%}. "
+            "The data do not settle which items are the clean ones: another reading has probability "
+            f"{facts['rival']:.0%}. "
             "The tests allow for that and so flag less. Name items known to be free of DIF as anchors."
         )
     if facts["last_change"] > _UNSETTLED:

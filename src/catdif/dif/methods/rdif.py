@@ -27,12 +27,7 @@ class _Residuals(NamedTuple):
 
 @kernel
 def _sum_residuals(
-    items: Items,
-    entries: ByItem,
-    theta: np.ndarray,
-    is_focal: np.ndarray,
-    probability: np.ndarray,
-    sums: np.ndarray,
+    items: Items, entries: ByItem, theta: np.ndarray, is_focal: np.ndarray, probability: np.ndarray, sums: np.ndarray
 ) -> None:
     for item in range(len(sums)):
         for entry in range(entries.start[item], entries.start[item + 1]):
@@ -58,9 +53,7 @@ def _sum_residuals(
 
 def _residuals(data: DifData) -> _Residuals:
     items, sums = data.pool.items, np.zeros((len(data.pool), 2, 6))
-    _sum_residuals(
-        items, data.by_item, data.ability_on_pool_scale, data.is_focal, np.empty(items.n_categories), sums
-    )
+    _sum_residuals(items, data.by_item, data.ability_on_pool_scale, data.is_focal, np.empty(items.n_categories), sums)
     n = sums[:, :, _COUNT, None]
     with np.errstate(all="ignore"):
         difference, variance = np.diff(sums / n, axis=1)[:, 0].T, (sums / n**2).sum(axis=1).T
