@@ -60,7 +60,7 @@ def compare_precision(precision: pd.DataFrame, conditions: pd.DataFrame) -> pd.D
         .merge(ours, on=["condition", "measure"])
     )
     table["difference"] = table["ours"].abs() - table["paper"]
-    table["tolerance"] = table["measure"].map(_TOLERANCES) * np.where(table["is_stand_in"], 2, 1)
+    table["tolerance"] = table["measure"].map(_TOLERANCES).astype(float) * np.where(table["is_stand_in"], 2, 1)
     table["verdict"] = _verdict(table, table["paper_sd"] / np.sqrt(_PAPERS_REPLICATIONS), table["tolerance"])
     return table[[*keys, "measure", "ours", "mcse", "paper", "difference", "tolerance", "verdict", "sd", "paper_sd"]]
 
