@@ -1,12 +1,19 @@
 """Measuring: CPU seconds and peak memory of a process, or CPU seconds of a call after a first one."""
 
-import os
 import subprocess
-import tempfile
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
+
+# A child's peak memory starts at its parent's, so the parent must be small.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 
 
 class Timing(NamedTuple):
@@ -20,13 +27,11 @@ class Timing(NamedTuple):
 
 def process(command: list[str | Path], folder: Path) -> tuple[float, float]:
     """User and system time with all children, and the memory of the largest."""
-    with tempfile.TemporaryFile("w+") as said:
-        child = subprocess.Popen(command, cwd=folder, stdout=said, stderr=said)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            said.seek(0)
-            raise RuntimeError(f"{command} failed:\n{said.read()[-3000:]}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    done = subprocess.run([sys.executable, "-c", _LAUNCHER, *command], cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stderr[-3000:]}")
+    seconds, kilobytes = map(float, done.stdout.split())
+    return seconds, kilobytes / 1024
 
 
 def call(function: Callable[[], object], repeats: int = 3) -> float:

@@ -36,11 +36,14 @@ def _cache_root() -> Path:
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, once for all processes and each version of its source."""
+    """Compile a function that Python calls, once for all processes and each version of its source.
+
+    No compiled code allocates: the caller passes working space. That spares all reference counting.
+    """
     folder = _cache_root() / source_digest(Path(inspect.getfile(function)))
     own_setting, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        dispatcher = numba.njit(cache=True, **_OPTIONS)(function)
+        dispatcher = numba.njit(cache=True, _nrt=False, **_OPTIONS)(function)
     finally:
         numba.config.CACHE_DIR = own_setting
     compile_or_load = dispatcher.compile
@@ -55,7 +58,7 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """Compile a function that only kernels call. It may not allocate, so it counts no references."""
+    """Compile a function that only kernels call."""
     return numba.njit(_nrt=False, no_cpython_wrapper=True, **_OPTIONS)(function)
 
 

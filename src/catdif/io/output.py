@@ -5,6 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from catdif.errors import InputError
 
@@ -31,21 +34,24 @@ def write_text(text: str, path: Path) -> None:
         partial.write_text(text, encoding="utf-8")
 
 
-def _without_formulas(column: pd.Series) -> pd.Series:
+def _cells(column: pd.Series) -> pa.Array:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.rename_categories(_without_formulas(column.cat.categories.to_series()).to_numpy())
-    if pd.api.types.is_bool_dtype(column):
-        return column.map({True: "true", False: "false"})
+        return _cells(column.cat.categories.to_series()).take(pa.array(column.cat.codes, mask=column.isna().to_numpy()))
     if pd.api.types.is_numeric_dtype(column):
-        return column
-    return column.astype("string").str.replace(f"^({FORMULA_START})", r"'\1", regex=True)
+        return pa.array(column)
+    return pa.array(column.astype("string").str.replace(f"^({FORMULA_START})", r"'\1", regex=True))
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    safe = pd.DataFrame({name: _without_formulas(column) for name, column in table.items()})
-    with atomic(path) as partial:
-        safe.to_csv(partial, index=False, lineterminator="\n")
+    cells = pa.table({str(name): _cells(column) for name, column in table.items()})
+    # Arrow quotes all text or none.
+    text = [column for column in cells.columns if column.type in (pa.string(), pa.large_string())]
+    needs_quotes = any(pc.any(pc.match_substring_regex(pc.unique(column), '[,"\r\n]')).as_py() for column in text)
+    options = pyarrow.csv.WriteOptions(include_header=False, quoting_style="needed" if needs_quotes else "none")
+    with atomic(path) as partial, partial.open("wb") as file:
+        file.write(table.head(0).to_csv(index=False, lineterminator="\n").encode())
+        pyarrow.csv.write_csv(cells, file, options)
 
 
 def write_workbook(table: pd.DataFrame, path: Path) -> None:

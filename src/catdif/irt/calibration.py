@@ -11,7 +11,8 @@ from catdif.irt.pool import Pool, dichotomous_pool
 from catdif.irt.scoring import Quadrature, normal_quadrature
 
 _MAX_ITERATIONS = 500
-_TOLERANCE = 1e-5
+# On any parameter's change, in standard errors. The 2PL slopes of extreme items creep for ever.
+_TOLERANCE = {"rasch": 2e-4, "2pl": 1e-2}
 _B_LIMIT = 10.0  # where an item that everyone gets right, or wrong, comes to rest
 # 2PL only: N(0, 10²) on b and N(0, 1) on log a keep sparse and flat items finite.
 _PRIOR_PRECISION = np.array([0.01, 1.0])
@@ -47,9 +48,10 @@ def calibrate(responses: Responses, names: np.ndarray, model: str) -> Calibratio
             steps /= np.maximum(1, 2 * np.abs(steps).max(axis=1, keepdims=True))
             new_b, new_log_a, new_sd = ((b + steps[:, 0] - mean) / new_sd, log_a + steps[:, 1] + np.log(new_sd), 1.0)
         new_b = new_b.clip(-_B_LIMIT, _B_LIMIT)
-        change = max(np.abs(new_b - b).max(), np.abs(new_log_a - log_a).max(), abs(new_sd - sd))
+        precision = np.diagonal(found.complete_information, axis1=1, axis2=2).T
+        change = (np.abs([new_b - b, new_log_a - log_a]) * np.sqrt(precision)).max()
         b, log_a, sd = new_b, new_log_a, new_sd
-        if change < _TOLERANCE:
+        if change < _TOLERANCE[model]:
             break
     table = dichotomous_pool(names, b, None if model == "rasch" else np.exp(log_a))
-    return Calibration(Pool(table, fitted_to_responses=True), sd, found.log_likelihood, change < _TOLERANCE)
+    return Calibration(Pool(table, fitted_to_responses=True), sd, found.log_likelihood, change < _TOLERANCE[model])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif.compiled import kernel
+from catdif.compiled import inlined, kernel
 from catdif.irt.log import Responses
 from catdif.irt.models import Curves, Items, curves
 from catdif.irt.scoring import Quadrature, posterior_weights
@@ -29,6 +29,19 @@ class _Sums(NamedTuple):
     score_products: np.ndarray  # [item, 2, 2]: outer products of each examinee's posterior mean score
 
 
+@inlined
+def _support(weights: np.ndarray) -> tuple[int, int]:
+    """The nodes that have any weight, which after a long test are few, rounded out to whole vectors."""
+    first, end = 0, len(weights)
+    while first < end and weights[first] == 0:
+        first += 1
+    while end > first and weights[end - 1] == 0:
+        end -= 1
+    size = min((end - first + 15) // 16 * 16, len(weights))
+    first = min(first, len(weights) - size)
+    return first, first + size
+
+
 @kernel
 def _accumulate(
     tables: Curves,
@@ -41,15 +54,19 @@ def _accumulate(
     log_likelihood = 0.0
     for examinee in range(len(responses.start) - 1):
         log_likelihood += posterior_weights(log_probability, log_prior, responses, examinee, weights)
+        first, end = _support(weights)
+        held = weights[first:end]
         for node in range(len(weights)):
             out.people[node] += weights[node]
         for row in range(responses.start[examinee], responses.start[examinee + 1]):
             item, response = responses.item[row], responses.response[row]
-            shift = slope = 0.0
-            for node in range(len(weights)):
-                out.counts[item, response, node] += weights[node]
-                shift -= weights[node] * tables.theta_score[item, response, node]
-                slope += weights[node] * tables.slope_score[item, response, node]
+            counts, shift, slope = out.counts[item, response][first:end], 0.0, 0.0
+            by_theta = tables.theta_score[item, response][first:end]
+            by_slope = tables.slope_score[item, response][first:end]
+            for node in range(len(held)):
+                counts[node] += held[node]
+                shift -= held[node] * by_theta[node]
+                slope += held[node] * by_slope[node]
             out.score_products[item, 0, 0] += shift * shift
             out.score_products[item, 0, 1] += shift * slope
             out.score_products[item, 1, 0] += shift * slope

@@ -149,10 +149,7 @@ def _mle(
 
 
 @kernel
-def _eap(
-    log_probability: np.ndarray, log_prior: np.ndarray, nodes: np.ndarray, responses: Responses, out: Scores
-) -> None:
-    weights = np.empty(len(nodes))
+def _eap(log_probability: np.ndarray, log_prior: np.ndarray, nodes: np.ndarray, responses: Responses, weights: np.ndarray, out: Scores) -> None:
     for examinee in range(len(out.theta)):
         posterior_weights(log_probability, log_prior, responses, examinee, weights)
         out.theta[examinee], out.se[examinee] = mean_and_sd(nodes, weights)
@@ -181,5 +178,5 @@ class Scorer:
         """The posterior mean and SD under a N(0, 1) prior, by default on a grid that is exact in effect."""
         nodes, weights = quadrature or normal_quadrature(321, bound=8.0)
         out = Scores(*np.empty((2, responses.n_examinees)))
-        _eap(curves(self.items, nodes).log_probability, np.log(weights), nodes, responses, out)
+        _eap(curves(self.items, nodes).log_probability, np.log(weights), nodes, responses, np.empty(len(nodes)), out)
         return out

@@ -24,7 +24,7 @@ class WeightedPenalty(NamedTuple):
     by_cell: ByInformation  # cell after cell, each from most to least informative
     cell_start: np.ndarray
     cell_of: np.ndarray
-    cell_has: np.ndarray  # [cell, slot]: its constraints, padded with a last one that costs nothing
+    cells_with: np.ndarray  # [constraint, cell]: 1 where the cell has the property
     penalty: np.ndarray  # [items given, constraint, items given that have it]
     most_items: np.ndarray  # that each constraint's upper bound allows
     content_weight: float
@@ -44,8 +44,6 @@ def constraint_penalty(share: np.ndarray, lower: np.ndarray, upper: np.ndarray) 
 def prepare(pool: Pool, rules: Rules) -> WeightedPenalty:
     _, has, lower, upper = constraints(pool, rules.blueprint)
     cells, cell_of = np.unique(has, axis=0, return_inverse=True)
-    padding = len(lower)
-    cell_has = np.sort(np.where(cells, np.arange(padding), padding), axis=1)[:, : cells.sum(axis=1).max()]
 
     overall = max_information.prepare(pool, rules)
     order = np.argsort(cell_of[overall.item], axis=1, kind="stable")
@@ -57,26 +55,24 @@ def prepare(pool: Pool, rules: Rules) -> WeightedPenalty:
         by_cell=ByInformation(*(np.take_along_axis(values, order, axis=1) for values in overall)),
         cell_start=np.concatenate([[0], np.cumsum(np.bincount(cell_of))]),
         cell_of=cell_of,
-        cell_has=np.ascontiguousarray(cell_has, np.uint32),
-        penalty=np.pad(penalty, ((0, 0), (0, 1), (0, 0))),
-        most_items=np.append(np.floor(upper * rules.length + _TIE), rules.length).astype(np.uint32),
+        cells_with=np.ascontiguousarray(cells.T, float),
+        penalty=np.ascontiguousarray(penalty),
+        most_items=np.floor(upper * rules.length + _TIE).astype(np.int64),
         content_weight=float(rules.content_weight),
         information_weight=float(rules.information_weight),
-        tally=np.zeros(padding + 1, np.uint32),
+        tally=np.zeros(len(lower), np.int64),
         content=np.zeros(len(cells)),
-        overfull=np.zeros(len(cells), bool),
+        overfull=np.zeros(len(cells)),
     )
 
 
 @inlined
 def _count_latest(rule: WeightedPenalty, test: SoFar) -> None:
-    if len(test.given) == 0:
-        for constraint in range(len(rule.tally)):
+    for constraint in range(len(rule.tally)):
+        if len(test.given) == 0:
             rule.tally[constraint] = 0
-    else:
-        for constraint in rule.cell_has[rule.cell_of[test.given[-1]]]:
-            rule.tally[constraint] += 1
-        rule.tally[-1] = 0
+        else:
+            rule.tally[constraint] += int(rule.cells_with[constraint, rule.cell_of[test.given[-1]]])
 
 
 @inlined
@@ -107,20 +103,20 @@ def _extreme_cells(rule: WeightedPenalty, test: SoFar) -> tuple[int, int]:
 @inlined
 def _content_penalties(rule: WeightedPenalty, test: SoFar) -> int:
     """Set each cell's weighted penalty, rescaled over the cells with an eligible item; return the best cell."""
-    penalty = rule.penalty[len(test.given)]
     for cell in range(len(rule.content)):
-        total, overfull = 0.0, False
-        for slot in range(rule.cell_has.shape[1]):
-            constraint = rule.cell_has[cell, slot]
-            total += penalty[constraint, rule.tally[constraint]]
-            overfull |= rule.tally[constraint] >= rule.most_items[constraint]
-        rule.content[cell], rule.overfull[cell] = total, overfull
+        rule.content[cell] = rule.overfull[cell] = 0.0
+    for constraint in range(len(rule.tally)):
+        has, count = rule.cells_with[constraint], rule.tally[constraint]
+        penalty, is_full = rule.penalty[len(test.given), constraint, count], count >= rule.most_items[constraint]
+        for cell in range(len(has)):
+            rule.content[cell] += penalty * has[cell]
+            rule.overfull[cell] += is_full * has[cell]
     best_cell, worst_cell = _extreme_cells(rule, test)
     lowest, highest = rule.content[best_cell], rule.content[worst_cell]
     scale = rule.content_weight / (highest - lowest) if highest - lowest > _TIE else 0.0
     behind_all = 2 * (rule.content_weight + rule.information_weight)
     for cell in range(len(rule.content)):
-        rule.content[cell] = (rule.content[cell] - lowest) * scale + behind_all * rule.overfull[cell]
+        rule.content[cell] = (rule.content[cell] - lowest) * scale + behind_all * (rule.overfull[cell] > 0)
     return best_cell
 
 

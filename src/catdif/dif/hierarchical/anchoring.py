@@ -18,7 +18,8 @@ _SHARE_AGAINST_FOCAL = np.array([0.0, 0.2, 0.5, 0.8, 1.0])
 _SIZES, _SPREADS = np.array(list(itertools.product(np.geomspace(0.1, 1.6, 13), [0.1, 0.4]))).T
 _OUTLIER_SHARE, _OUTLIER_SD = 0.01, 1.5
 _CANDIDATES = 49
-NEAR_TIE = 0.1  # a rival reading this probable is carried into every test
+NEAR_TIE = 0.1  # a rival reading this probable is reported
+UNDECIDED = 1 / 3  # and this probable, it is carried into every test
 
 # Components: the spike, the outliers, each slab against the focal group, and each in its favour.
 _MEANS = np.concatenate([[0.0, 0.0], _SIZES, -_SIZES])
@@ -102,14 +103,14 @@ def locate_constant(shift: np.ndarray, variance: np.ndarray) -> Constant:
     peak = density.argmax()
     is_near = np.abs(candidates - candidates[peak]) < max(1.5 * typical_se, 0.05)
     mode, weights = np.average(candidates, weights=mass * is_near), joint[peak] @ _WEIGHTS / density[peak]
-    rival, place = _rival_by_count(shift - mode, variance, weights)
-    if rival > max(NEAR_TIE, mass[~is_near].sum()):
-        candidates, mass = (
-            np.append(candidates, mode + place),
-            np.append(mass * is_near / mass[is_near].sum() * (1 - rival), rival),
-        )
-    elif (rival := mass[~is_near].sum()) <= NEAR_TIE:
-        mass = mass * is_near / (1 - rival)
+    elsewhere = mass[~is_near].sum()
+    by_count, place = _rival_by_count(shift - mode, variance, weights)
+    rival = max(elsewhere, by_count)
+    if rival <= UNDECIDED:
+        mass = mass * is_near / (1 - elsewhere)
+    elif by_count > elsewhere:
+        candidates = np.append(candidates, mode + place)
+        mass = np.append(mass * is_near / (1 - elsewhere) * (1 - rival), rival)
     mean = mass @ candidates
     return Constant(mode, mean, mass @ (candidates - mean) ** 2, rival, weights)
 

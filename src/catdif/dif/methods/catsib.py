@@ -56,7 +56,8 @@ def _bin_items(
 ) -> None:
     for item in range(len(out)):
         for n_bins in range(_MOST_BINS, _FEWEST_BINS - 1, -1):
-            out[item, n_bins:, :, 0] = 0.0
+            if n_bins < _MOST_BINS:  # the last try's extra bin
+                out[item, n_bins, 0, 0] = out[item, n_bins, 1, 0] = 0.0
             if not is_tested[item] or _fill_bins(entries, item, place, is_focal, out[item, :n_bins]):
                 break
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catdif.dif.data import DifData
-from catdif.dif.hierarchical.anchoring import NEAR_TIE
+from catdif.dif.hierarchical.anchoring import NEAR_TIE, UNDECIDED
 from catdif.dif.hierarchical.fit import Estimates, Fit, fit_departures
 from catdif.dif.result import OK, Result, z_test
 from catdif.errors import InputError
@@ -44,10 +44,12 @@ def fit_pool(data: DifData) -> PoolFit:
 def _notes(facts: dict[str, float]) -> list[str]:
     notes = []
     if facts["rival"] > NEAR_TIE:
+        is_undecided = facts["rival"] > UNDECIDED
         notes.append(
-            "The data do not settle which items are the clean ones: another reading has probability "
-            f"{facts['rival']:.0%}. "
-            "The tests allow for that and so flag less. Name items known to be free of DIF as anchors."
+            "The data do not settle which items are the clean ones: the reading in which the others are has "
+            f"probability {facts['rival']:.0%}. The tests "
+            + ("allow for both, and so flag few items. " if is_undecided else "follow the likelier reading. ")
+            + "Name items known to be free of DIF as anchors."
         )
     if facts["last_change"] > _UNSETTLED:
         notes.append(
