@@ -35,6 +35,10 @@ class Columns:
     def report(self, is_bad: np.ndarray, cause: Callable[[int], str], advice: str = "") -> None:
         self.problems.add_rows(self.name, self.rows, is_bad, cause, advice)
 
+    def number_rows_if_absent(self, column: str) -> None:
+        if column not in self.text:
+            self.text[column] = pd.Categorical(np.arange(1, len(self.rows) + 1).astype(str))
+
     def require(self, column: str) -> None:
         self.report(np.asarray(self.text[column] == ""), lambda _: f"the {column} is blank")
 
@@ -79,7 +83,10 @@ def _collect(
     sheet: Sheet, wanted: dict[int, str], is_number: Callable[[str], bool], name: str, problems: Problems
 ) -> Columns:
     all_rows, n_rows = [], 0
-    chunks: dict[str, list] = {column: [] for column in wanted.values()}
+    chunks: dict[str, list] = {column: [] for column in wanted.values() if not is_number(column)}
+    grown = {
+        column: bytearray() for column in wanted.values() if is_number(column)
+    }  # in place, so never twice the size
     unreadable: list[tuple[int, str]] = []
     for rows, cells in sheet.batches:
         n_rows += len(rows)
@@ -90,7 +97,7 @@ def _collect(
                 chunks[column].append(_as_text(cells[index]))
                 continue
             values, is_bad = as_numbers(cells[index])
-            chunks[column].append(np.where(is_bad, np.inf, values))  # infinity: reported, and so not blank
+            grown[column] += np.where(is_bad, np.inf, values).tobytes()  # infinity: reported, and so not blank
             texts = cells[index].filter(is_bad).to_pylist()
             unreadable += [
                 (row, f"{column} is '{text}', not a number") for row, text in zip(rows[is_bad], texts, strict=True)
@@ -102,7 +109,7 @@ def _collect(
     if not n_rows:
         problems.add(name, "has a header but no data.")
         problems.raise_if_any()
-    numbers = {column: np.concatenate(chunks.pop(column)) for column in list(chunks) if is_number(column)}
+    numbers = {column: np.frombuffer(values) for column, values in grown.items()}
     text = {column: _joined_text(chunks.pop(column)) for column in list(chunks)}
     pa.default_memory_pool().release_unused()
     return Columns(name, np.concatenate(all_rows), text, numbers, problems)

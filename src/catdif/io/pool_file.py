@@ -111,7 +111,7 @@ def read_pool(source: Source, scaling: float = 1.0, options: FileOptions | None 
     )
     if len(table.rows) > MAX_ITEMS:
         problems.add(table.name, f"has {len(table.rows):,} items, over the limit of {MAX_ITEMS:,}.")
-    table.text.setdefault("item", pd.Categorical(np.arange(1, len(table.rows) + 1).astype(str)))
+    table.number_rows_if_absent("item")
     table.require("item")
     models = _models(table)
     found = _parameters(table, models)

@@ -27,7 +27,7 @@ def read_responses(source: Source, pool: Pool | None, options: ResponseOptions |
     """Check the responses against the pool, and report every problem at once. With no pool, items are 0/1."""
     options, problems = options or ResponseOptions(), Problems()
     table = read_table(source, pool, options, problems)
-    table.text.setdefault("examinee", pd.Categorical(np.arange(1, len(table.rows) + 1).astype(str)))
+    table.number_rows_if_absent("examinee")
     table.require("examinee")
     ids = in_natural_order(table.text["examinee"])
     if "item" not in table:

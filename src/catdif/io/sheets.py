@@ -110,7 +110,7 @@ def _text_sheet(path: Path, header: Header, options: FileOptions, problems: Prob
         reader = pyarrow.csv.open_csv(
             path,
             pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=1 << 23, skip_rows=skipped, column_names=keys, encoding=options.encoding
+                use_threads=False, block_size=1 << 22, skip_rows=skipped, column_names=keys, encoding=options.encoding
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=note_ragged

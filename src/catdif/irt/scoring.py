@@ -149,7 +149,14 @@ def _mle(
 
 
 @kernel
-def _eap(log_probability: np.ndarray, log_prior: np.ndarray, nodes: np.ndarray, responses: Responses, weights: np.ndarray, out: Scores) -> None:
+def _eap(
+    log_probability: np.ndarray,
+    log_prior: np.ndarray,
+    nodes: np.ndarray,
+    responses: Responses,
+    weights: np.ndarray,
+    out: Scores,
+) -> None:
     for examinee in range(len(out.theta)):
         posterior_weights(log_probability, log_prior, responses, examinee, weights)
         out.theta[examinee], out.se[examinee] = mean_and_sd(nodes, weights)

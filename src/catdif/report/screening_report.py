@@ -29,8 +29,8 @@ def _scale(low: float, high: float, first: float, last: float) -> Callable[[Any]
     return lambda value: np.round(first + (np.clip(value, low, high) - low) / (high - low) * (last - first), 1)
 
 
-def _ticks(low: float, high: float, place: Callable[[Any], Any]) -> list[tuple[float, str]]:
-    step = 2 ** np.ceil(np.log2((high - low) / 8))
+def _ticks(low: float, high: float, place: Callable[[Any], Any], most: int = 8) -> list[tuple[float, str]]:
+    step = 2 ** np.ceil(np.log2((high - low) / most))
     return [
         (place(value), f"{value + 0.0:g}") for value in np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
     ]
@@ -41,7 +41,7 @@ def _curve_plot(curves: ItemCurves) -> dict[str, Any]:
     return {
         "line": " ".join(f"{across},{up}" for across, up in zip(x(curves.theta), y(curves.expected), strict=True)),
         "points": [list(zip(x(rows[:, 0]), y(rows[:, 1]), strict=True)) for rows in curves.observed],
-        "x_ticks": _ticks(curves.theta[0], curves.theta[-1], x),
+        "x_ticks": _ticks(curves.theta[0], curves.theta[-1], x, most=6),
         "y_ticks": [(y(value), f"{value:g}") for value in np.linspace(0, curves.top_score, 3)],
     }
 
