@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from support import simulated
 
+from catdif.dif.methods.mml import fit_pool
 from catdif.dif.registry import run_method
 from catdif.irt.calibration import calibrate
 from catdif.irt.pool import Pool, dichotomous_pool
@@ -77,6 +78,7 @@ def test_one_leaked_item_is_not_taken_for_dif():
 def test_a_pool_calibrated_on_the_same_responses_does_not_halve_the_effects():
     data, biased = simulated(Pool(POOL.table.head(40)), length=40, dif_share=0.1, dif_size=0.25)
     users_pool = Pool(calibrate(data.responses, data.pool.names, "2pl").pool.table)
-    result = run_method("mml", replace(data, pool=users_pool))
-    assert not result.facts["trusts_pool"]
+    data = replace(data, pool=users_pool)
+    result = run_method("mml", data)
+    assert not fit_pool(data).fit.facts["trusts_pool"]
     assert result.estimate[biased].mean() == pytest.approx(-0.25, abs=0.08)

@@ -44,7 +44,6 @@ def purify(test: Callable[[DifData], Result], data: DifData, one_at_a_time: bool
         result = test(data)
         if one_at_a_time:
             _keep_earlier(result, earlier, excluded)
-    result.facts |= {"purification_rounds": len(seen) - 1, "purification_settled": float(not reason)}
     if reason:
         result.notes.append(f"Purification stopped before it settled, in round {len(seen) - 1}: {reason}.")
     return result

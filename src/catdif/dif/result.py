@@ -19,7 +19,6 @@ class Result:
     statistic: np.ndarray
     p: np.ndarray
     extra: dict[str, np.ndarray] = field(default_factory=dict)  # "effect", if |estimate| is not the size
-    facts: dict[str, float] = field(default_factory=dict)  # about the log as a whole
     notes: list[str] = field(default_factory=list)  # what a reader must know before the results
 
     def columns(self) -> dict[str, np.ndarray]:

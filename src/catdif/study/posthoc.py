@@ -15,6 +15,7 @@ from catdif.cat.simulation import replay, streams
 from catdif.dif.data import DifData
 from catdif.dif.registry import run_method
 from catdif.dif.result import OK
+from catdif.dif.settings import Fitting
 from catdif.errors import InputError
 from catdif.io.response_file import ResponseData
 from catdif.irt.log import Log
@@ -80,12 +81,13 @@ def run_posthoc(
     log, is_focal = two_groups(given.log, reference, focal)
     truth, item_names = log.examinees.get("theta_true"), given.item_names
     log = Log(log.responses, log.examinees[["examinee"]])  # abilities come from the responses alone
+    fitting = Fitting(purification_alpha=settings.alpha)
     if pool is None:
         pool, notes = calibrated_pool(log.responses, item_names, "rasch")
         pool = replace(pool, table=pool.table.assign(b=pool.table["b"] + settings.ability_mean))
-        data = DifData(log, pool, is_focal)
+        data = DifData(log, pool, is_focal, fitting=fitting)
     else:
-        data, notes = checked_scale(DifData(log, pool, is_focal))
+        data, notes = checked_scale(DifData(log, pool, is_focal, fitting=fitting))
     result = run_method(settings.method, data)
     taken, difficulty = data.n.sum(axis=1) > 0, data.pool.items.location
     flagged = (result.status == OK) & (result.p < settings.alpha)

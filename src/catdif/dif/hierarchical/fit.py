@@ -98,10 +98,8 @@ class _Model:
         """Find each group's mean and SD with the pool as it is."""
         for _ in range(20):
             found = self.expect()
-            if (
-                max(ability.fit_normal(group.people) for ability, group in zip(self.abilities, found, strict=True))
-                < 0.03
-            ):
+            moves = [ability.fit_normal(group.people) for ability, group in zip(self.abilities, found, strict=True)]
+            if max(moves) < 0.03:
                 break
         if not self.trusts_pool or _pool_echoes_data(found):
             self.trusts_pool = False
@@ -123,7 +121,8 @@ class _Model:
         self.prior_mean[:, which] = (line.value @ design).clip(-_FURTHEST[which], _FURTHEST[which])
         if self.trusts_pool or which == SLOPE_DIF:
             sd, self.prior_variance[:, which] = fit_spread(value - self.prior_mean[:, which], variance)
-            self.facts[("drift_sd", "slope_drift_sd", "", "slope_dif_sd")[which]] = sd
+            if which == DRIFT:
+                self.facts["drift_sd"] = sd
         return line
 
     def iterate(self) -> tuple[Line, Estimates]:
@@ -151,9 +150,7 @@ class _Model:
     def _step(self, target: np.ndarray) -> None:
         """Go to the target, but less far each time that an item overshoots, as sparse ones do."""
         step = target - self.prior_mean - self.offset
-        overshot = np.einsum("ia,ia->i", step, self.last_step) < -0.5 * np.einsum(
-            "ia,ia->i", self.last_step, self.last_step
-        )
+        overshot = np.vecdot(step, self.last_step) < -0.5 * np.vecdot(self.last_step, self.last_step)
         self.pace[overshot] /= 2
         self.last_step = step * self.pace / np.maximum(1, np.abs(step).max(axis=1, keepdims=True) / _LARGEST_STEP)
         self.departures = (self.prior_mean + self.offset + self.last_step).clip(-_FURTHEST, _FURTHEST)
@@ -180,29 +177,16 @@ def fit_departures(items: Items, groups: list[Responses], anchors: np.ndarray | 
     model = _Model(items, groups, anchors, trusts_pool)
     model.place_abilities()
     earlier, change = np.full(len(items.slope), np.inf), np.inf
-    for iteration in range(1, _MAX_ITERATIONS + 1):  # noqa: B007
+    for _ in range(_MAX_ITERATIONS):
         earlier_factor = model.facts.get("log_slope_factor", 0.0)
         line, slope = model.iterate()
         z = line.estimate / np.sqrt(line.variance)
-        change, earlier = (
-            np.sqrt(np.average((z - earlier) ** 2 / np.maximum(1, z**2 / 9), weights=1 / line.variance)),
-            z,
-        )
+        change = np.sqrt(np.average((z - earlier) ** 2 / np.maximum(1, z**2 / 9), weights=1 / line.variance))
+        earlier = z
         if max(change, abs(model.facts["log_slope_factor"] - earlier_factor)) < _TOLERANCE:
             break
-    facts = model.facts | {
-        "rival": line.rival,
-        "iterations": iteration,
-        "last_change": change,
-        "trusts_pool": model.trusts_pool,
-    }
+    facts = model.facts | {"rival": line.rival, "last_change": change, "trusts_pool": model.trusts_pool}
     for name, ability in zip(("reference", "focal"), model.abilities, strict=True):
         facts[f"{name}_mean"], facts[f"{name}_sd"] = moments(*ability.quadrature)
     shift = Estimates(line.estimate, line.variance)
-    return Fit(
-        shift,
-        slope,
-        (model.items_of(0), model.items_of(1)),
-        model.abilities,
-        {name: float(value) for name, value in facts.items()},
-    )
+    return Fit(shift, slope, (model.items_of(0), model.items_of(1)), model.abilities, facts)

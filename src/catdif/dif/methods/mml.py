@@ -70,7 +70,7 @@ def _test(data: DifData, which: str, sign: int) -> Result:
     if fit.facts["last_change"] > _UNSETTLED:
         status[status == OK] = "not converged"
     result = z_test(status, data.n, estimate, se)
-    result.facts, result.notes = dict(fit.facts), _notes(fit.facts)
+    result.notes = _notes(fit.facts)
     return result
 
 
