@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -19,13 +20,16 @@ def install() -> None:
     if not (FOLDER / "bin/Rscript").exists():
         packages = ["r-base=4.5", "r-glmmtmb", "r-mirt"]
         subprocess.run(
-            ["conda", "create", "-qy", "-p", FOLDER, "--override-channels", "-c", "conda-forge", *packages], check=True
+            ["conda", "create", "-qy", "-p", FOLDER, "--override-channels", "-c", "conda-forge", *packages],
+            check=True,
+            stdout=sys.stderr,
         )
     if not (FOLDER / "python/catsim").exists():
         packages = ["mirt==1.2.0", "catsim==0.21.0", "numexpr", "json_tricks", "scikit-learn", "joblib", "narwhals"]
         subprocess.run(
             [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", FOLDER / "python", *packages],
             check=True,
+            stdout=sys.stderr,
         )
     sys.path.append(str(FOLDER / "python"))
 
@@ -67,7 +71,8 @@ def catsim_cat(pool: Pool, theta: np.ndarray, length: int) -> float:
     bank = ItemBank(np.column_stack([pool.items.slope, pool.items.location, pool.items.guessing, np.ones(len(pool))]))
     parts = FixedPointInitializer(0), MaxInfoSelector(), NumericalSearchEstimator(), TestLengthStopper(max_items=length)
     start = time.process_time()
-    Simulator(bank, theta).simulate(*parts)
+    with redirect_stdout(sys.stderr):
+        Simulator(bank, theta).simulate(*parts)
     return time.process_time() - start
 
 

@@ -104,9 +104,9 @@ def engine_is_ready(wildcards):
 
 def report_parts(wildcards):
     wanted = {
-        rules.report_example.output.part: "example" in CONFIG,
         rules.tables.output.part: True,
         rules.figures.output.part: True,
+        rules.report_example.output.part: "example" in CONFIG,
         rules.report_posthoc.output.part: "posthoc" in CONFIG,
         rules.audit.output.part: wildcards.engine == "native" and HAS_R and AUDITED,
     }
