@@ -3,7 +3,7 @@
 #   Rscript -e 'data(tcals, package = "catR"); write.csv(tcals, "tcals.csv")'
 name: other-logs
 seed: 1
-replications: 50
+replications: 25
 replications_per_job: 25
 
 pool: config/generated240.csv

@@ -27,7 +27,6 @@ dependencies:
       - openpyxl==3.1.*
       - python-calamine==0.12.*
       - tabulate==0.10.*
-      - threadpoolctl==3.*
       - tqdm==4.*
       # Tests and checks
       - hypothesis==6.*
