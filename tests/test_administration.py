@@ -9,7 +9,7 @@ from support import DATA, catdif, simulated
 
 from catdif.cat.blueprint import constraints
 from catdif.errors import InputError
-from catdif.irt.models import curves
+from catdif.irt.models import information_table
 from catdif.irt.pool import Pool
 from catdif.irt.standin import standin_pool
 
@@ -55,7 +55,7 @@ def test_selection_follows_the_plain_rule(case):
     for examinee, (items, thetas) in enumerate(tests, start=1):
         eligible = uses < math.ceil(rate * examinee - 1e-9)
         for position, (item, theta) in enumerate(zip(items, thetas, strict=True)):
-            information = curves(pool.items, np.array([round(theta, 2)])).information[:, 0]
+            information = information_table(pool.items, [round(theta, 2)])[0]
             penalty = (
                 -information
                 if case == "max-information"

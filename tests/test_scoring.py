@@ -8,7 +8,7 @@ from support import DATA, catdif, reference
 from catdif.io.response_file import read_responses
 from catdif.irt.calibration import calibrate
 from catdif.irt.log import Responses
-from catdif.irt.models import Items, curves
+from catdif.irt.models import Items, curves, information_table
 from catdif.irt.provisional import estimates_before
 from catdif.irt.scoring import Scorer, normal_quadrature
 from catdif.irt.standin import standin_pool
@@ -23,10 +23,10 @@ def random_items(rng, count):
 def test_probabilities_and_information_match_irtq():
     pool, _ = reference("scoring", 1.7)
     expected = pd.read_csv(DATA / "scoring/expected_probability_information.csv")
-    found = curves(pool.items, expected["theta"].unique())
-    by_row = found.probability.transpose(0, 2, 1).reshape(-1, 3)
+    thetas = expected["theta"].unique()
+    by_row = curves(pool.items, thetas).probability.transpose(0, 2, 1).reshape(-1, 3)
     np.testing.assert_allclose(by_row, expected[["p0", "p1", "p2"]].fillna(0), atol=1e-9)
-    np.testing.assert_allclose(found.information.ravel(), expected["information"], atol=1e-8)
+    np.testing.assert_allclose(information_table(pool.items, thetas).T.ravel(), expected["information"], atol=1e-8)
 
 
 @pytest.mark.parametrize(("estimator", "prefix"), [("mle", "ml"), ("eap", "eap")])

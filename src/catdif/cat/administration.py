@@ -102,10 +102,11 @@ def _one_test(
         if position >= n_eligible and not _open_least_used(room, out.uses):
             break
         size = min(group_size(limits.group_sizes, theta), max(n_eligible - position, 1))
-        best = Shortlist(room.best.item[:size], room.best.penalty[:size])
+        drawn = int(uniforms[0, position] * size) + 1  # first, so that no item behind the drawn one need be found
+        best = Shortlist(room.best.item[:drawn], room.best.penalty[:drawn])
         clear(best)
         _rank(rule, SoFar(given[first:row], room.eligible, track.posterior), theta, best)
-        item = best.item[int(uniforms[0, position] * size)]
+        item = best.item[-1]
         if answers.is_recorded:
             response = room.known[item]
         else:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from catdif.cli import analysis, testing, workflow
+from catdif.collector import collect_seldom
 from catdif.errors import InputError
 
 
@@ -33,6 +34,7 @@ class _Commands(click.Group):
 def main() -> None:
     """Differential item functioning in computerized adaptive tests."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and more threads only spin
+    collect_seldom()
 
 
 for command in [*analysis.COMMANDS, *testing.COMMANDS, *workflow.COMMANDS]:

@@ -43,10 +43,6 @@ class Curves(NamedTuple):
     slope_score: np.ndarray  # d log P / d log a
 
     @property
-    def information(self) -> np.ndarray:
-        return np.einsum("ikq,ikq,ikq->iq", self.probability, self.theta_score, self.theta_score)
-
-    @property
     def log_probability(self) -> np.ndarray:
         return np.log(np.maximum(self.probability, 1e-300))
 
@@ -125,4 +121,19 @@ def curves(items: Items, thetas: np.ndarray) -> Curves:
     """Every item's curves at `thetas`."""
     out = Curves(*np.zeros((3, len(items.slope), items.n_categories, len(thetas))))
     _tabulate(items, np.array(thetas, dtype=float), out, np.empty(items.n_categories))
+    return out
+
+
+@kernel
+def _tabulate_information(items: Items, thetas: np.ndarray, out: np.ndarray, probability: np.ndarray) -> None:
+    for node in range(len(thetas)):
+        for item in range(len(items.slope)):
+            probabilities(items, item, thetas[node], probability)
+            out[node, item] = information(items, item, probability)
+
+
+def information_table(items: Items, thetas: np.ndarray) -> np.ndarray:
+    """Fisher information [θ, item]."""
+    out = np.empty((len(thetas), len(items.slope)))
+    _tabulate_information(items, np.array(thetas, dtype=float), out, np.empty(items.n_categories))
     return out

@@ -8,6 +8,7 @@ from pathlib import Path
 from traceback import print_exc
 from typing import Any, NamedTuple
 
+from catdif.collector import collect_seldom
 from catdif.errors import InputError
 
 
@@ -25,6 +26,7 @@ def _paths(files: Any) -> dict[str, Any]:
 @contextmanager
 def running(script_globals: dict[str, Any]) -> Iterator[Job]:
     """Takes the object that Snakemake puts among a script's globals, and sends all output to the rule's log."""
+    collect_seldom()
     snakemake, start = script_globals["snakemake"], time.perf_counter()
     with Path(snakemake.log[0]).open("w", encoding="utf-8") as log, redirect_stdout(log), redirect_stderr(log):
         try:

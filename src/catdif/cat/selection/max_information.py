@@ -7,7 +7,7 @@ import numpy as np
 from catdif.cat.selection.shortlist import Shortlist, SoFar, offer
 from catdif.cat.settings import Rules
 from catdif.compiled import inlined
-from catdif.irt.models import curves
+from catdif.irt.models import information_table
 from catdif.irt.pool import Pool
 from catdif.irt.scoring import BOUND
 
@@ -22,10 +22,9 @@ class ByInformation(NamedTuple):
 
 
 def prepare(pool: Pool, rules: Rules) -> ByInformation:
-    pieces = np.array_split(np.linspace(-BOUND, BOUND, _POINTS), 16)  # in pieces, to bound the memory
-    information = np.vstack([curves(pool.items, piece).information.T for piece in pieces])
-    order = np.ascontiguousarray(np.argsort(-information, axis=1, kind="stable"), np.uint32)
-    return ByInformation(order, np.ascontiguousarray(np.take_along_axis(information, order, axis=1)))
+    table = information_table(pool.items, np.linspace(-BOUND, BOUND, _POINTS))
+    order = table.argsort(axis=1)[:, ::-1]
+    return ByInformation(order.astype(np.uint32), np.take_along_axis(table, order, axis=1))
 
 
 @inlined
@@ -37,6 +36,8 @@ def grid_point(theta: float) -> int:
 def rank(rule: ByInformation, test: SoFar, theta: float, best: Shortlist) -> None:
     point = grid_point(theta)
     for place in range(rule.item.shape[1]):
-        item = rule.item[point, place]
-        if test.eligible[item] and not offer(best, item, -rule.information[point, place]):
+        item, penalty = rule.item[point, place], -rule.information[point, place]
+        if penalty > best.penalty[-1]:
             return
+        if test.eligible[item]:
+            offer(best, item, penalty)

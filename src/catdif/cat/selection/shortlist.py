@@ -27,8 +27,8 @@ def clear(best: Shortlist) -> None:
 
 
 @inlined
-def offer(best: Shortlist, item: int, penalty: float) -> bool:
-    """Put an item on the list if it belongs there, and say whether it did. Ties go by pool order."""
+def offer(best: Shortlist, item: int, penalty: float) -> None:
+    """Put an item on the list if it belongs there. Ties go by pool order."""
     place = last = len(best.item) - 1
     while place >= 0 and (
         penalty < best.penalty[place] or (penalty == best.penalty[place] and item < best.item[place])
@@ -38,4 +38,3 @@ def offer(best: Shortlist, item: int, penalty: float) -> bool:
         place -= 1
     if place < last:
         best.item[place + 1], best.penalty[place + 1] = item, penalty
-    return place < last

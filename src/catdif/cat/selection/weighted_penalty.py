@@ -22,6 +22,7 @@ _TIE = 1e-9
 class WeightedPenalty(NamedTuple):
     overall: ByInformation
     by_cell: ByInformation  # cell after cell, each from most to least informative
+    most_information: np.ndarray  # [point, cell]
     cell_start: np.ndarray
     cell_of: np.ndarray
     cells_with: np.ndarray  # [constraint, cell]: 1 where the cell has the property
@@ -46,14 +47,17 @@ def prepare(pool: Pool, rules: Rules) -> WeightedPenalty:
     cells, cell_of = np.unique(has, axis=0, return_inverse=True)
 
     overall = max_information.prepare(pool, rules)
-    order = np.argsort(cell_of[overall.item], axis=1, kind="stable")
+    order = np.argsort(cell_of.astype(np.min_scalar_type(len(cells)))[overall.item], axis=1, kind="stable")
+    by_cell = ByInformation(*(np.take_along_axis(values, order, axis=1) for values in overall))
+    cell_start = np.concatenate([[0], np.cumsum(np.bincount(cell_of))])
     given, count = np.arange(rules.length)[:, None, None], np.arange(rules.length)
     projected = (count + has.mean(axis=0)[:, None] * (rules.length - given)) / rules.length
     penalty = constraint_penalty(projected, lower[:, None], upper[:, None])
     return WeightedPenalty(
         overall=overall,
-        by_cell=ByInformation(*(np.take_along_axis(values, order, axis=1) for values in overall)),
-        cell_start=np.concatenate([[0], np.cumsum(np.bincount(cell_of))]),
+        by_cell=by_cell,
+        most_information=by_cell.information.take(cell_start[:-1], axis=1),
+        cell_start=cell_start,
         cell_of=cell_of,
         cells_with=np.ascontiguousarray(cells.T, float),
         penalty=np.ascontiguousarray(penalty),
@@ -130,7 +134,7 @@ def rank(rule: WeightedPenalty, test: SoFar, theta: float, best: Shortlist) -> N
     best_cell = _content_penalties(rule, test)
     for turn in range(len(rule.content)):
         cell = best_cell if turn == 0 else turn - (turn <= best_cell)  # the best first, to rule others out early
-        if not rule.content[cell] - rule.information_weight <= best.penalty[-1]:
+        if not rule.content[cell] - weight * rule.most_information[point, cell] ** 2 <= best.penalty[-1]:
             continue
         for place in range(rule.cell_start[cell], rule.cell_start[cell + 1]):
             item = rule.by_cell.item[point, place]
