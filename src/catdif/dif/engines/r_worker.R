@@ -1,15 +1,25 @@
 # One fit in R. Only numbers arrive here, so no user's text can reach a formula.
 suppressPackageStartupMessages(library(lme4))
+logit <- binomial()
 
 single_level <- function(x, successes) {
-  fit <- glm(successes ~ 0 + x, family = binomial, control = glm.control(epsilon = 1e-14, maxit = 50))
+  fit <- glm.fit(x, successes, family = logit, control = glm.control(epsilon = 1e-14, maxit = 50))
   # glm's own SEs use the weights from before its last step.
-  p <- fitted(fit)
+  p <- fit$fitted.values
   covariance <- tryCatch(chol2inv(chol(crossprod(x * sqrt(p * (1 - p))))), error = function(e) diag(NaN, ncol(x)))
   list(
-    estimate = coef(fit), sampling = covariance, deviance = deviance(fit),
+    estimate = fit$coefficients, sampling = covariance, deviance = fit$deviance,
     optimizer_code = as.integer(!fit$converged), warned = !fit$converged
   )
+}
+
+# The same deviance function, with its two objects as plain environments: looking up their methods
+# is otherwise half of each call. One call first puts the methods there.
+without_dispatch <- function(fn, par) {
+  fn(par)
+  state <- environment(fn)
+  environment(fn) <- list2env(lapply(mget(c("pp", "resp"), state), as.environment), parent = state)
+  fn
 }
 
 # A third of bobyqa's evaluations. The deviance is the same when a column of the Cholesky factor
@@ -17,6 +27,7 @@ single_level <- function(x, successes) {
 unbounded_nlminb <- function(fn, par, lower, upper, control) {
   se <- sqrt(diag(environment(fn)$pp$unsc()))
   n_theta <- length(par) - length(se)
+  fn <- without_dispatch(fn, par)
   found <- nlminb(par, fn, scale = 1 / pmin(c(rep(se[1], n_theta), se), 1), control = list(rel.tol = 1e-9))
   par <- found$par
   first_column <- seq_len(min(n_theta, 2))
@@ -28,23 +39,40 @@ unbounded_nlminb <- function(fn, par, lower, upper, control) {
   list(par = par, fval = found$objective, conv = found$convergence, message = found$message)
 }
 
-# Counts have fewer rows than random effects, which lme4 would refuse. Its derivative checks are
-# asked for at every size, since by default it skips them above 10,000 rows.
+# Counts have fewer rows than random effects, which lme4 would refuse.
 control <- glmerControl(
-  optimizer = list(unbounded_nlminb, unbounded_nlminb), nAGQ0initStep = FALSE,
-  tolPwrss = 1e-10, calc.derivs = TRUE, check.conv.nobsmax = Inf,
-  check.nobs.vs.nRE = "ignore", check.nobs.vs.nlev = "ignore", check.rankX = "ignore", check.scaleX = "ignore"
+  nAGQ0initStep = FALSE, tolPwrss = 1e-10, check.nobs.vs.nRE = "ignore", check.nobs.vs.nlev = "ignore"
 )
+parsed <- new.env()
 
+# Parsing is a quarter of a glmer call. It is done once for each number of intervals, on a row a group and interval.
+random_terms <- function(interval, g, has_slope) {
+  key <- paste(nlevels(interval), has_slope)
+  if (is.null(parsed[[key]])) {
+    cells <- expand.grid(g = 0:1, interval = factor(seq_len(nlevels(interval))), y = 0)
+    formula <- if (has_slope) y ~ (1 + g | interval) else y ~ (1 | interval)
+    parsed[[key]] <- serialize(glFormula(formula, cells, logit, control = control)$reTrms, NULL)
+  }
+  terms <- unserialize(parsed[[key]]) # a true copy, since lme4 writes into its terms
+  terms$Zt <- terms$Zt[, 2 * as.integer(interval) - 1 + g]
+  terms$flist$interval <- interval
+  terms
+}
+
+# glmer's own steps: see ?lme4::modular.
 two_level <- function(x, successes, trials, interval, has_slope) {
-  data <- list(y = cbind(successes, trials - successes), x = x, interval = factor(interval))
-  if (has_slope) data$g <- x[, 2]
-  formula <- if (has_slope) y ~ 0 + x + (1 + g | interval) else y ~ 0 + x + (1 | interval)
+  y <- cbind(successes, trials - successes)
+  frame <- model.frame(y ~ 1)
+  random <- random_terms(factor(interval), if (has_slope) x[, 2] else 0, has_slope)
   start <- list(
     theta = if (has_slope) c(0.3, 0, 0.2) else 0.3,
-    fixef = suppressWarnings(glm.fit(x, data$y, family = binomial())$coefficients)
+    fixef = suppressWarnings(glm.fit(x, y, family = logit)$coefficients)
   )
-  fit <- glmer(formula, data, binomial, control, start)
+  deviance <- mkGlmerDevfun(frame, x, random, logit, control = control)
+  found <- optimizeGlmer(deviance, unbounded_nlminb, nAGQ = 1, start = start, calc.derivs = TRUE)
+  state <- environment(deviance)
+  checks <- checkConv(attr(found, "derivs"), found$par, control$checkConv, state$lower, state$upper)
+  fit <- mkMerMod(state, found, random, frame, quote(glmer()), checks)
   theta <- fit@theta
   list(
     estimate = fit@beta, sampling = as.matrix(vcov(fit, correlation = FALSE)),
