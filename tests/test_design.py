@@ -112,4 +112,4 @@ def test_imports_run_one_way():
                 node.module for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.ImportFrom)
             ]
             used = {module.split(".")[1] for module in modules if module.startswith("catdif.")}
-            assert used <= allowed | {layer, "errors", "compiled", "sources"}, file
+            assert used <= allowed | {layer, "errors", "collector", "compiled", "sources"}, file

@@ -1,4 +1,6 @@
-AUDITED = [method for method in CONFIG["methods"] if method in plan.AUDITED_METHODS]
+from catdif.dif.registry import PAPERS_METHODS
+
+AUDITED = [method for method in CONFIG["methods"] if method in PAPERS_METHODS]
 
 
 rule refit_sample:

@@ -31,6 +31,13 @@ class _Limits(NamedTuple):
     group_sizes: np.ndarray
 
 
+class _Design(NamedTuple):
+    rule: Any  # what the selection rule's `prepare` made
+    limits: _Limits
+    items: Items
+    track: Tracker
+
+
 class _Record(NamedTuple):
     responses: Responses
     theta_before: np.ndarray
@@ -78,17 +85,8 @@ def _is_precise(limits: _Limits, items: Items, track: Tracker, pattern: Pattern,
 
 
 @inlined
-def _one_test(
-    examinee: int,
-    rule: Any,
-    limits: _Limits,
-    items: Items,
-    track: Tracker,
-    answers: Answers,
-    uniforms: np.ndarray,
-    room: _Room,
-    out: _Record,
-) -> None:
+def _test_one(design: _Design, answers: Answers, examinee: int, draws: np.ndarray, room: _Room, out: _Record) -> None:
+    rule, limits, items, track = design
     start, given, responses = out.responses
     load_examinee(answers, examinee, room.known)
     allowed, n_eligible = quota(limits.max_exposure, examinee + 1, limits.final_quota), 0
@@ -102,7 +100,7 @@ def _one_test(
         if position >= n_eligible and not _open_least_used(room, out.uses):
             break
         size = min(group_size(limits.group_sizes, theta), max(n_eligible - position, 1))
-        drawn = int(uniforms[0, position] * size) + 1  # first, so that no item behind the drawn one need be found
+        drawn = int(draws[0, position] * size) + 1  # first, so that no item behind the drawn one need be found
         best = Shortlist(room.best.item[:drawn], room.best.penalty[:drawn])
         clear(best)
         _rank(rule, SoFar(given[first:row], room.eligible, track.posterior), theta, best)
@@ -110,7 +108,7 @@ def _one_test(
         if answers.is_recorded:
             response = room.known[item]
         else:
-            response = draw(answers, examinee, item, uniforms[1, position], room.probability)
+            response = draw(answers, examinee, item, draws[1, position], room.probability)
         given[row], responses[row], out.theta_before[row] = item, response, theta
         room.eligible[item], room.known[item] = False, -1
         out.uses[item] += 1
@@ -122,19 +120,9 @@ def _one_test(
 
 
 @kernel
-def _administer(
-    first: int,
-    rule: Any,
-    limits: _Limits,
-    items: Items,
-    track: Tracker,
-    answers: Answers,
-    uniforms: np.ndarray,
-    room: _Room,
-    out: _Record,
-) -> None:
+def _administer(design: _Design, answers: Answers, first: int, uniforms: np.ndarray, room: _Room, out: _Record) -> None:
     for index in range(len(uniforms)):
-        _one_test(first + index, rule, limits, items, track, answers, uniforms[index], room, out)
+        _test_one(design, answers, first + index, uniforms[index], room, out)
 
 
 class AdaptiveTest:
@@ -169,7 +157,7 @@ class AdaptiveTest:
         out = _Record(empty, np.empty(most, np.float32), np.zeros(n_items, np.int64))
         for first in range(0, n_examinees, self._BLOCK):
             uniforms = rng.random((min(self._BLOCK, n_examinees - first), 2, limits.max_length))
-            _administer(first, self._rule, limits, items, self._track, answers, uniforms, room, out)
+            _administer(_Design(self._rule, limits, items, self._track), answers, first, uniforms, room, out)
         check_achieved(out.uses, rules, n_examinees)
 
         rows = slice(empty.start[-1])

@@ -10,7 +10,7 @@ from catdif.cli.options import FILE, RATE, comma_list, read_inputs
 from catdif.dif.registry import METHODS, PURIFIED, method_named
 from catdif.errors import InputError
 from catdif.study.posthoc_settings import PosthocSettings
-from catdif.study.screening_settings import DEFAULT_METHOD, ScreeningSettings
+from catdif.study.screening_settings import CHOICES, DEFAULT_METHOD, ScreeningSettings
 
 _reference = click.option("--reference", metavar="VALUE", help="The reference group. Needed with more than two groups.")
 
@@ -46,7 +46,7 @@ _reference = click.option("--reference", metavar="VALUE", help="The reference gr
 )
 @click.option(
     "--calibrate",
-    type=click.Choice(["rasch", "2pl"], case_sensitive=False),
+    type=click.Choice(CHOICES["calibrate"], case_sensitive=False),
     default=ScreeningSettings.calibrate,
     help="The model, without --pool.",
 )
@@ -57,7 +57,7 @@ _reference = click.option("--reference", metavar="VALUE", help="The reference gr
     help="For provisional abilities that the log lacks.",
 )
 @click.option(
-    "--engine", type=click.Choice(["native", "lme4"]), default=ScreeningSettings.engine, help="For m6, s1 to s3 and lr."
+    "--engine", type=click.Choice(CHOICES["engine"]), default=ScreeningSettings.engine, help="For m6, s1 to s3 and lr."
 )
 @options.file_options
 def screen(responses: Path, out: Path, methods: tuple[str, ...], **given: Any) -> None:

@@ -49,9 +49,8 @@ def _by_interval(counts: np.ndarray) -> np.ndarray:
 
 
 def _by_cell(counts: np.ndarray) -> np.ndarray:
-    return np.stack([counts[..., group, response].sum(axis=1) for group, response in np.ndindex(2, 2)], axis=1).reshape(
-        -1, 2, 2
-    )
+    cells = [counts[..., group, response].sum(axis=1) for group, response in np.ndindex(2, 2)]
+    return np.stack(cells, axis=1).reshape(-1, 2, 2)
 
 
 def interval_of(theta: np.ndarray, n_intervals: int) -> np.ndarray:

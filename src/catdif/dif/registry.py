@@ -10,7 +10,9 @@ if TYPE_CHECKING:
     from catdif.dif.result import Result
 
 PURIFIED = "-purified"
-ETS_NEGLIGIBLE = 1 / 2.35  # one ETS delta, in log odds
+PAPERS_METHODS = ("m6", "s1", "s2", "s3")  # they need the order of the items, and the audit refits them
+ETS_DELTAS = 2.35  # in one unit of log odds
+ETS_NEGLIGIBLE = 1 / ETS_DELTAS
 
 
 class Method(NamedTuple):

@@ -25,6 +25,10 @@ class Rows(NamedTuple):
     trials: np.ndarray = _UNUSED
     interval: np.ndarray = _UNUSED
 
+    def total(self, per_row: np.ndarray) -> np.ndarray:
+        """Summed for each item."""
+        return np.bincount(np.repeat(np.arange(len(self.sizes)), self.sizes), per_row, len(self.sizes)).astype(float)
+
     def design(self, model: Model) -> Design:
         terms = np.empty((len(model.terms), len(self.successes)))
         for values, term in zip(terms, model.terms, strict=True):

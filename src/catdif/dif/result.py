@@ -34,9 +34,20 @@ class Result:
         }
 
 
+def over_pool(values: np.ndarray, chosen: np.ndarray, elsewhere: object = np.nan) -> np.ndarray:
+    """Values of the items that the mask `chosen` marks, as one value for each item of the pool."""
+    whole = np.full(len(chosen), elsewhere, values.dtype)
+    whole[chosen] = values
+    return whole
+
+
+def two_sided_p(z: np.ndarray) -> np.ndarray:
+    return 2 * ndtr(-np.abs(z))
+
+
 def z_test(status: np.ndarray, n: np.ndarray, estimate: np.ndarray, se: np.ndarray, **extra: np.ndarray) -> Result:
     """The two-sided test of estimate / se."""
     with np.errstate(all="ignore"):
         z = estimate / se
     status = np.where((status == OK) & ~np.isfinite(z), "no variance", status)
-    return Result(status, n, estimate, se, z, 2 * ndtr(-np.abs(z)), extra)
+    return Result(status, n, estimate, se, z, two_sided_p(z), extra)

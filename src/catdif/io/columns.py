@@ -84,9 +84,8 @@ def _collect(
 ) -> Columns:
     all_rows, n_rows = [], 0
     chunks: dict[str, list] = {column: [] for column in wanted.values() if not is_number(column)}
-    grown = {
-        column: bytearray() for column in wanted.values() if is_number(column)
-    }  # in place, so never twice the size
+    # Numbers grow in place, and so never take twice their size.
+    grown = {column: bytearray() for column in wanted.values() if is_number(column)}
     unreadable: list[tuple[int, str]] = []
     for rows, cells in sheet.batches:
         n_rows += len(rows)

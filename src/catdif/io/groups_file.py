@@ -4,16 +4,17 @@ import numpy as np
 import pandas as pd
 
 from catdif.errors import listed
-from catdif.io.columns import plain, read_columns
+from catdif.io.columns import Columns, plain, read_columns
 from catdif.io.labels import ignoring_case
 from catdif.io.problems import Problems
 from catdif.io.sheets import FileOptions, Header, Source
 
+_EXPECTED = "a group column (--group-column names it)"
 
-def read_groups(source: Source, examinees: pd.Index, options: FileOptions, problems: Problems) -> pd.Categorical:
-    """The group of each of `examinees`: by ID, or row for row if the file has no examinee column."""
-    ours = {plain(options.columns.get(name, name)): name for name in ("examinee", "group")}
-    ours = {"examinee": "examinee", "group": "group"} | ours
+
+def _read_table(source: Source, n_examinees: int, options: FileOptions, problems: Problems) -> Columns:
+    ours = {"examinee": "examinee", "group": "group"}
+    ours |= {plain(options.columns.get(name, name)): name for name in ours}
 
     def is_header(row: list[str]) -> bool:
         return "group" in [ours.get(plain(name)) for name in row]
@@ -23,14 +24,21 @@ def read_groups(source: Source, examinees: pd.Index, options: FileOptions, probl
             return [ours.get(plain(name)) for name in row]
         return ["group"] if len(row) == 1 else ["examinee", "group", *[None] * (len(row) - 2)]
 
-    header = Header(lambda row: is_header(row) or not options.has_header, "a group column (--group-column names it)")
-    table = read_columns(source, "groups", header, rename, lambda _: False, FileOptions(options.encoding), problems)
-    if not options.has_header and not isinstance(source, pd.DataFrame) and len(table.rows) < len(examinees):
-        # Responses with no header may come with groups that have none either: then the first row is data.
-        bare = FileOptions(options.encoding, has_header=False)
-        again = read_columns(source, "groups", header, rename, lambda _: False, bare, Problems())
-        table = table if is_header([again.text["group"][0]]) else again
-        table.problems = problems
+    def read(has_header: bool, problems: Problems) -> Columns:
+        header = Header(lambda row: is_header(row) or not options.has_header, _EXPECTED)
+        file = FileOptions(options.encoding, has_header)
+        return read_columns(source, "groups", header, rename, lambda _: False, file, problems)
+
+    # Responses with no header may come with groups that have none either: then the first row is needed as data.
+    if options.has_header or isinstance(source, pd.DataFrame):
+        return read(True, problems)
+    every_row = read(False, Problems())
+    return read(len(every_row.rows) > n_examinees or is_header([every_row.text["group"][0]]), problems)
+
+
+def read_groups(source: Source, examinees: pd.Index, options: FileOptions, problems: Problems) -> pd.Categorical:
+    """The group of each of `examinees`: by ID, or row for row if the file has no examinee column."""
+    table = _read_table(source, len(examinees), options, problems)
     table.require("group")
     groups = ignoring_case(table.text["group"])
     if "examinee" not in table:

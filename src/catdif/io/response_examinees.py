@@ -24,9 +24,8 @@ def examinee_table(table: Columns, ids: pd.Categorical, options: ResponseOptions
     people = pd.DataFrame({"examinee": ids.categories})
     if options.groups is not None:
         in_file_order = _first_rows(ids.codes, count, np.ones(len(ids), bool)).argsort()
-        people["group"] = read_groups(options.groups, ids.categories[in_file_order], options, table.problems)[
-            in_file_order.argsort()
-        ]
+        groups = read_groups(options.groups, ids.categories[in_file_order], options, table.problems)
+        people["group"] = groups[in_file_order.argsort()]
     elif "group" in table:
         groups = ignoring_case(table.text["group"])
         is_given = np.asarray(groups != "")

@@ -13,6 +13,7 @@ from catdif.irt.pool import Pool
 
 PER_EXAMINEE = ("theta_final", "se_final", "theta_true")
 _NUMBERS = ("position", "theta_before", *PER_EXAMINEE)
+_IN_A_MATRIX = ("examinee", "group", *PER_EXAMINEE)
 COLUMNS = ("examinee", "item", "response", "group", *_NUMBERS)
 
 
@@ -32,14 +33,8 @@ def _our_names(header: list[str], options: ResponseOptions) -> list[str | None]:
     skipped = {"", *map(plain, options.ignore)}
     if "examinee" not in names and header and not header[0].strip():  # R's row names
         names[0] = "examinee"
-    return [
-        role
-        if role in ("examinee", "group", *PER_EXAMINEE)
-        else None
-        if plain(name) in skipped
-        else f"item:{name.strip()}"
-        for role, name in zip(names, header, strict=True)
-    ]
+    items = [None if plain(name) in skipped else f"item:{name.strip()}" for name in header]
+    return [role if role in _IN_A_MATRIX else item for role, item in zip(names, items, strict=True)]
 
 
 def read_table(source: Source, pool: Pool | None, options: ResponseOptions, problems: Problems) -> Columns:

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from scipy.special import expit
 
 from catdif.dif.cleaning import interval_of
 from catdif.dif.models import Model
 from catdif.dif.regression import Rows, fit_rows
+from catdif.dif.result import OK
 from catdif.dif.settings import Fitting
 from catdif.report.style import BLUE, GREY, VERMILION, WIDTH, legend_above, panels, series
 from catdif.study.example import Shown
@@ -106,10 +108,10 @@ def _curves(ax: Any, rows: pd.DataFrame, n_points: int) -> None:
         ax.plot(*points, ls="", ms=2.5, label=name, **series(index))
         centre, sd = theta.mean(), theta.std() or 1.0
         fit = fit_rows(Rows(np.array([len(own)]), {"theta_K": (theta - centre) / sd}, right), model, Fitting())
-        if fit.status[0] == "ok":
+        if fit.status[0] == OK:
             grid = np.linspace(theta[0], theta[-1], 40)
             logit = fit.estimate[0, 0] + fit.estimate[0, 1] * (grid - centre) / sd
-            ax.plot(grid, 1 / (1 + np.exp(-logit)), color=series(index)["color"], ls=["-", "--"][index], lw=1)
+            ax.plot(grid, expit(logit), color=series(index)["color"], ls=["-", "--"][index], lw=1)
     ax.set_ylim(-0.05, 1.05)
 
 

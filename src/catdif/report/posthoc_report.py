@@ -19,10 +19,9 @@ from catdif.study.posthoc_settings import PosthocSettings
 
 HEADING = "What DIF does to adaptive test scores"
 _CLAIMS = {
-    (
-        DIF_FREE,
-        DIF_FREE,
-    ): "Removing the flagged items, judged as in the paper against abilities from the items that remain,",
+    (DIF_FREE, DIF_FREE): (
+        "Removing the flagged items, judged as in the paper against abilities from the items that remain,"
+    ),
     (CONTROL, CONTROL): "The control, removing as many clean items and judged in the same way,",
     (DIF_FREE, TRUTH): "Judged against the true abilities, removing the flagged items",
     (CONTROL, TRUTH): "Judged against the true abilities, the control",

@@ -74,18 +74,5 @@ def compare_rates(name: str, rates: pd.DataFrame, conditions: pd.DataFrame) -> p
     papers_se = np.sqrt(table["paper"] * (1 - table["paper"]) / (_PAPERS_REPLICATIONS * table["paper_n_items"]))
     table["verdict"] = _verdict(table, papers_se, _TOLERANCES["rate"])
     keys = PAPERS_FACTORS[2:] if name == "table4" else PAPERS_FACTORS
-    return table[
-        [
-            *keys,
-            "method",
-            "ours",
-            "mcse",
-            "paper",
-            "difference",
-            "verdict",
-            "sd",
-            "paper_sd",
-            "n_items",
-            "paper_n_items",
-        ]
-    ]
+    verdict = ["ours", "mcse", "paper", "difference", "verdict"]
+    return table[[*keys, "method", *verdict, "sd", "paper_sd", "n_items", "paper_n_items"]]

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from catdif.dif.data import MIN_PER_GROUP
 from catdif.dif.methods.mml import can_fit
 from catdif.dif.registry import method_named
 from catdif.dif.result import OK
+from catdif.dif.settings import Cleaning
 from catdif.report.html import render
 from catdif.study.item_review import ItemCurves, item_curves, score_effects
 from catdif.study.screening import Comparison, Screening
@@ -18,7 +20,7 @@ _LISTED_IN_TERMINAL = 10
 _WHY_NOT = {
     "not administered": "Nobody in these two groups answered it.",
     "one group": "Only one group answered it.",
-    "too few responses": "It needs 20 responses, 5 of them from each group.",
+    "too few responses": f"It needs {Cleaning.min_responses} responses, {MIN_PER_GROUP} of them from each group.",
     "one response value": "Everyone got the same score on it.",
     "anchor": "It was named as free of DIF.",
     "too few items to compare": "Fewer than four items can be tested, so none can serve as a standard.",

@@ -10,16 +10,8 @@ from catdif.report.results import Design, Results, label
 _PRECISION = {"bias": "Bias", "mse": "MSE", "correlation": "Correlation", "csem": "CSEM"}
 _RATE_TABLES = {"table4": ("type1", False), "table5": ("type1", True), "table6": ("power", True)}
 UNCONDITIONAL = [
-    *(
-        "method",
-        "min_responses",
-        "type1",
-        "type1_mcse",
-        "power",
-        "power_mcse",
-        "type1_with_failures",
-        "power_with_failures",
-    ),
+    *("method", "min_responses", "type1", "type1_mcse", "power", "power_mcse"),
+    *("type1_with_failures", "power_with_failures"),
     *("coverage", "coverage_mcse", "coverage_biased", "replications_with_note"),
 ]
 CONVERGENCE = ["method", "responses_per_item", "n_fits", "usable", "singular", "warned", "separated", "not_converged"]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from catdif.dif.registry import method_named
+from catdif.dif.registry import PAPERS_METHODS, method_named
 from catdif.dif.settings import Fitting
 from catdif.errors import InputError
 from catdif.study.scenario import Settings, digest
@@ -18,7 +18,7 @@ _STUDY_DEFAULTS: dict[str, Any] = {
     "replications": 100,
     "replications_per_job": 100,
     "factors": [{}],
-    "methods": ["m6", "s1", "s2", "s3"],
+    "methods": list(PAPERS_METHODS),
     "alpha": 0.05,
     "purification_alpha": Fitting.purification_alpha,
     "fit_timeout": Fitting.fit_timeout,

@@ -25,15 +25,13 @@ def standin_exam(seed: int) -> ResponseData:
     nearness = np.exp(-0.5 * ((b - _BIASED_CENTRE) / 1.3) ** 2)
     biased = rng.choice(_N_ITEMS, _N_BIASED, replace=False, p=nearness / nearness.sum())
     dif = np.zeros(_N_ITEMS)
-    dif[biased] = rng.uniform(*_DIF_SIZES, _N_BIASED) * np.where(
-        np.arange(_N_BIASED) < _SHARE_AGAINST_FOCAL * _N_BIASED, 1, -1
-    )
+    direction = np.where(np.arange(_N_BIASED) < _SHARE_AGAINST_FOCAL * _N_BIASED, 1, -1)
+    dif[biased] = rng.uniform(*_DIF_SIZES, _N_BIASED) * direction
 
     group = stream("exam groups").permutation(np.repeat([0, 1], _SIZES))
     theta = _MEANS[group] + _ABILITY_SD * stream("exam ability").normal(size=len(group))
-    is_right = stream("exam responses").random((len(group), _N_ITEMS)) < expit(
-        theta[:, None] - b - np.outer(group, dif)
-    )
+    chance = expit(theta[:, None] - b - np.outer(group, dif))
+    is_right = stream("exam responses").random(chance.shape) < chance
     people = {
         "examinee": [f"S{number + 1:04}" for number in range(len(group))],
         "group": np.array([REFERENCE, FOCAL])[group],

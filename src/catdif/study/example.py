@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
 from catdif.dif.cleaning import REASONS
 from catdif.dif.data import DifData
 from catdif.dif.models import MODELS
 from catdif.dif.regression import fit_model, response_terms
-from catdif.dif.result import OK
+from catdif.dif.result import OK, two_sided_p
 from catdif.dif.settings import Fitting
 from catdif.errors import InputError
 
@@ -26,6 +25,10 @@ class Shown(NamedTuple):
     curve_item: str  # Figures 2 and 5
 
 
+def _icc(variance: np.ndarray) -> np.ndarray:
+    return variance / (variance + LOGISTIC_VARIANCE)
+
+
 def item_table(data: DifData) -> pd.DataFrame:
     """Each item's fate and size, and the ICC of the empty model for those that were kept."""
     table = pd.DataFrame(
@@ -38,7 +41,7 @@ def item_table(data: DifData) -> pd.DataFrame:
     )
     fits = fit_model(data, MODELS["empty"], data.cleaned.kept)
     variance = np.where(fits.status == OK, fits.covariance[:, 0], np.nan)
-    table.loc[data.cleaned.kept, "icc"] = variance / (variance + LOGISTIC_VARIANCE)
+    table.loc[data.cleaned.kept, "icc"] = _icc(variance)
     return table
 
 
@@ -51,13 +54,8 @@ def cleaning_steps(data: DifData, items: pd.DataFrame) -> pd.DataFrame:
         left &= data.cleaned.fate != reason
         is_first = reason == "only given first"
         given = later if is_first else given
-        rows.append(
-            (
-                "without each examinee's first item" if is_first else f"without items: {reason}",
-                left.sum(),
-                given[left].sum(),
-            )
-        )
+        step = "without each examinee's first item" if is_first else f"without items: {reason}"
+        rows.append((step, left.sum(), given[left].sum()))
     for column, least in [("responses", MANY_RESPONSES), ("intervals", MANY_INTERVALS)]:
         left &= (items[column] >= least).to_numpy()
         rows.append((f"of those, with at least {least:,} {column}", left.sum(), given[left].sum()))
@@ -104,18 +102,20 @@ def model_table(data: DifData, item: str, names: list[str], engine: str) -> pd.D
         }
         if model.random:
             tau0, tau1, tau10 = fits.covariance[0]
-            fixed, random = (np.var(estimate @ terms, ddof=1), tau0 + terms[1].mean() * np.nan_to_num(2 * tau10 + tau1))
+            fixed = np.var(estimate @ terms, ddof=1)
+            random = tau0 + terms[1].mean() * np.nan_to_num(2 * tau10 + tau1)
             total = fixed + random + LOGISTIC_VARIANCE
             measures |= {
                 "Intervals": n_intervals,
                 "τ0²": tau0,
                 "τ1²": tau1,
                 "τ10": tau10,
-                "ICC": random / (random + LOGISTIC_VARIANCE),
+                "ICC": _icc(random),
+                "Marginal R²": fixed / total,
+                "Conditional R²": (fixed + random) / total,
             }
-            measures |= {"Marginal R²": fixed / total, "Conditional R²": (fixed + random) / total}
         facts = {"item": item, "model": name.upper(), "status": fits.status[0], "singular": fits.singular[0]}
         for term, value, error in zip(model.terms, estimate, se, strict=True):
-            rows.append(facts | {"term": term, "estimate": value, "se": error, "p": 2 * ndtr(-abs(value / error))})
+            rows.append(facts | {"term": term, "estimate": value, "se": error, "p": two_sided_p(value / error)})
         rows += [facts | {"term": term, "estimate": value} for term, value in measures.items()]
     return pd.DataFrame(rows)[["item", "model", "term", "estimate", "se", "p", "status", "singular"]]

@@ -13,7 +13,6 @@ from catdif.study.design import Study
 from catdif.study.scenario import SIMULATION_DEFAULTS, Settings, digest
 from catdif.study.schema import SETTING_DEFAULTS
 
-AUDITED_METHODS = ("m6", "s1", "s2", "s3")
 _EXAMPLE = {"length": 25, "max_exposure": 0.33, "estimator": "mle"}
 
 

@@ -21,9 +21,8 @@ _WRONG_POOL = 0.5
 def calibrated_pool(responses: Responses, names: np.ndarray, model: str) -> tuple[Pool, list[str]]:
     """The pool, and what a reader must know of it."""
     found = calibrate(responses, names, model)
-    return found.pool, [] if found.converged else [
-        "The calibration had not converged when it stopped. Give a pool if you have one."
-    ]
+    note = "The calibration had not converged when it stopped. Give a pool if you have one."
+    return found.pool, [] if found.converged else [note]
 
 
 def checked_scale(data: DifData) -> tuple[DifData, list[str]]:
@@ -36,9 +35,9 @@ def checked_scale(data: DifData) -> tuple[DifData, list[str]]:
         given, shown = data.pool.scaling, data.pool.scaling * float(np.exp(log_factor))
         if abs(log_factor) > _NO_SCALE_AT_ALL:
             raise InputError(
-                f"The responses do not fit the pool: they show slopes {shown / given:.2g} times the "
-                "pool's. Check that it is "
-                "the right pool, that b is difficulty and not easiness, and that a higher response is a better one."
+                f"The responses do not fit the pool: they show slopes {shown / given:.2g} times the pool's. "
+                "Check that it is the right pool, that b is difficulty and not easiness, and that a higher "
+                "response is a better one."
             )
         likely = [f"{value:g}" for value in (1.0, 1.7) if abs(np.log(shown / value)) < _WRONG_SCALE]
         notes.append(

@@ -4,7 +4,8 @@ from catdif.errors import InputError
 from catdif.io.pools import pool_of
 from catdif.study.design import Study
 from catdif.study.plan import example_settings
-from catdif.study.simulating import Simulator
+from catdif.study.scenario import Materials, pick
+from catdif.study.simulating import Simulator, record_of
 
 
 def check_conditions(study: Study) -> None:
@@ -12,14 +13,15 @@ def check_conditions(study: Study) -> None:
     runs = {f"condition {name}": settings for name, settings in study.conditions.items()}
     if "example" in study.config:
         runs["the example"] = example_settings(study)
-    pools = {}
+    loaded = {}
     faults: dict[str, str] = {}
     for name, settings in runs.items():
-        key = settings["pool"], settings["scaling"], settings["copies"]
+        materials = pick(Materials, settings)
         try:
-            if key not in pools:
-                pools[key] = pool_of(settings)
-            Simulator(settings, pools[key])
+            if materials not in loaded:
+                pool = pool_of(settings)
+                loaded[materials] = pool, record_of(settings, pool)
+            Simulator(settings, *loaded[materials])
         except InputError as error:
             faults.setdefault(str(error), f"{study.source}, {name}: {error}")
     if faults:

@@ -10,7 +10,7 @@ from statsmodels.stats.multitest import multipletests
 
 from catdif.dif.data import DifData
 from catdif.dif.methods.mml import can_fit, fit_pool
-from catdif.dif.registry import PURIFIED, run_method
+from catdif.dif.registry import PAPERS_METHODS, PURIFIED, run_method
 from catdif.dif.result import OK, Result
 from catdif.dif.settings import Fitting
 from catdif.errors import InputError, listed
@@ -22,20 +22,10 @@ from catdif.study.pool_checks import calibrated_pool, checked_scale
 from catdif.study.screening_settings import ScreeningSettings
 
 _IMPACT_THAT_MISLEADS_M6 = 0.2  # SDs
-_NEED_ORDER = ("m6", "s1", "s2", "s3")
-_FIRST = [
-    "item",
-    "method",
-    "status",
-    "n_reference",
-    "n_focal",
-    "estimate",
-    "se",
-    "statistic",
-    "p",
-    "p_adjusted",
-    "flagged",
-]
+_COLUMNS = (
+    *("item", "method", "status", "n_reference", "n_focal", "estimate", "se", "statistic", "p", "p_adjusted"),
+    *("flagged", "lower", "upper", "effect", "favours", "reference", "focal", "note"),
+)
 
 
 class Comparison(NamedTuple):
@@ -67,12 +57,14 @@ def _gap(abilities: pd.DataFrame) -> float:
 
 def _abilities(data: DifData) -> pd.DataFrame:
     """The distributions that mml fits, which DIF does not distort; with too few items, the estimates'."""
-    table = pd.Series(data.ability.theta).groupby(data.is_focal).agg(n="size", mean="mean", sd="std")
-    table.index = pd.Index(["reference", "focal"])
-    if can_fit(data):
-        for moment in ("mean", "sd"):
-            table[moment] = [fit_pool(data).fit.facts[f"{group}_{moment}"] for group in table.index]
-    return table
+    rows = {}
+    for group, members in {"reference": ~data.is_focal, "focal": data.is_focal}.items():
+        if can_fit(data):
+            mean, sd = (fit_pool(data).fit.facts[f"{group}_{moment}"] for moment in ("mean", "sd"))
+        else:
+            mean, sd = pd.Series(data.ability.theta[members]).agg(["mean", "std"])
+        rows[group] = members.sum(), mean, sd
+    return pd.DataFrame.from_dict(rows, "index", columns=["n", "mean", "sd"])
 
 
 def _judged(
@@ -93,19 +85,7 @@ def _judged(
         [~table["flagged"], ~is_one_sided, table["estimate"] > 0], ["", "neither", labels[1]], labels[0]
     )
     table["reference"], table["focal"], table["note"] = *labels, " ".join(result.notes)
-    return table[
-        [
-            *_FIRST,
-            "lower",
-            "upper",
-            "effect",
-            "favours",
-            "reference",
-            "focal",
-            "note",
-            *(name for name in result.extra if name != "effect"),
-        ]
-    ]
+    return table[[*_COLUMNS, *(name for name in result.extra if name not in _COLUMNS)]]
 
 
 def _compare(
@@ -129,9 +109,8 @@ def _compare(
     if not (tables[0]["status"] == OK).any():
         reasons = listed(f"{reason}: {count}" for reason, count in tables[0]["status"].value_counts().items())
         notes.insert(0, f"No item could be tested with {settings.methods[0]} ({reasons}).")
-    return Comparison(
-        *labels, data, pd.concat(tables, ignore_index=True), abilities, list(dict.fromkeys(notes + pool_notes))
-    )
+    notes = list(dict.fromkeys(notes + pool_notes))
+    return Comparison(*labels, data, pd.concat(tables, ignore_index=True), abilities, notes)
 
 
 def _anchor_mask(anchors: tuple[str, ...], names: np.ndarray) -> np.ndarray | None:
@@ -154,7 +133,8 @@ def run_screening(
     if pool is None:
         begin("Calibrating")
         pool, notes = calibrated_pool(log.responses, given.item_names, settings.calibrate)
-    if not given.has_positions and (ordered := [name for name in settings.methods if name.startswith(_NEED_ORDER)]):
+    ordered = [name for name in settings.methods if name.removesuffix(PURIFIED) in PAPERS_METHODS]
+    if ordered and not given.has_positions:
         notes.append(f"With no position column, {listed(ordered)} took the file's order for the order of the items.")
     comparisons = []
     for focal in focals:

@@ -6,6 +6,7 @@ from catdif.dif.registry import method_named
 from catdif.errors import InputError
 
 DEFAULT_METHOD = "mml"
+CHOICES = {"calibrate": ("rasch", "2pl"), "estimator": ("mle", "eap"), "engine": ("native", "lme4")}
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,7 @@ class ScreeningSettings:
     def __post_init__(self) -> None:
         for method in self.methods:
             method_named(method)
-        for name, allowed in {
-            "calibrate": ("rasch", "2pl"),
-            "estimator": ("mle", "eap"),
-            "engine": ("native", "lme4"),
-        }.items():
+        for name, allowed in CHOICES.items():
             if getattr(self, name) not in allowed:
                 raise InputError(f"{name} must be {' or '.join(allowed)}, not {getattr(self, name)!r}.")
         if not (0 < self.alpha < 1 and self.threshold(DEFAULT_METHOD) >= 0):
@@ -38,8 +35,6 @@ class ScreeningSettings:
         return list(dict.fromkeys([DEFAULT_METHOD, *(name.lower() for name in self.more_methods)]))
 
     def threshold(self, method: str) -> float:
-        return (
-            self.min_effect
-            if method == DEFAULT_METHOD and self.min_effect is not None
-            else method_named(method).threshold
-        )
+        if method == DEFAULT_METHOD and self.min_effect is not None:
+            return self.min_effect
+        return method_named(method).threshold

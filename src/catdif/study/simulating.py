@@ -28,15 +28,20 @@ def numbered(log: Log) -> Log:
     return log if "examinee" in log.examinees else log.with_columns(examinee=np.arange(1, len(log.examinees) + 1))
 
 
+def record_of(settings: Settings, pool: Pool) -> ResponseData | None:
+    """The recorded responses that a condition replays, if any."""
+    return read_responses(Path(settings["responses"]).expanduser(), pool) if settings["responses"] else None
+
+
 class Simulator:
     """One condition. Building it checks that the condition can be run."""
 
-    def __init__(self, settings: Settings, pool: Pool | None = None) -> None:
+    def __init__(self, settings: Settings, pool: Pool | None = None, record: ResponseData | None = None) -> None:
         self.settings, self.pool = settings, pool or pool_of(settings)
         self.rules, self.population = pick(Rules, settings), pick(Population, settings)
         self.constraints = constraints(self.pool, self.rules.blueprint)
-        file = settings["responses"]
-        self.record = self._usable_record(read_responses(Path(file).expanduser(), self.pool)) if file else None
+        record = record or record_of(settings, self.pool)
+        self.record = self._usable_record(record) if record else None
         available = np.inf if self.record is None else self.record.responses.n_examinees
         check_capacity(len(self.pool), self.rules, int(min(self.population.examinees, available)))
 
@@ -56,9 +61,9 @@ class Simulator:
 
     def run(self, seed: int, replication: int) -> Simulation:
         stream = streams(seed, stream_key(self.settings), replication)
-        return (
-            simulate(self.test, self.population, stream) if self.record is None else self._replay(self.record, stream)
-        )
+        if self.record is None:
+            return simulate(self.test, self.population, stream)
+        return self._replay(self.record, stream)
 
     def _replay(self, record: Log, stream: Streams) -> Simulation:
         """A random sample of the recorded examinees. Their MLE from all their responses stands for the truth."""

@@ -1,7 +1,7 @@
 """Every stored batch says which settings and code made it, and the next stage checks that."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from catdif.errors import InputError
 from catdif.io.parquet import read_stamp
@@ -16,8 +16,8 @@ class Stamp(NamedTuple):
         first, last = map(int, self.batch.split("-"))
         return range(first, last + 1)
 
-    def check(self, *paths: Path) -> dict[str, Any]:
-        """Refuse a file that other settings made. Returns all that the last file's stamp holds."""
+    def check(self, *paths: Path) -> None:
+        """Refuse a file that other settings made."""
         for path in paths:
             found = read_stamp(path)
             if (found.get("digest"), found.get("batch")) != self:
@@ -25,4 +25,3 @@ class Stamp(NamedTuple):
                     f"{path}: was made with other settings or code than this run's, and will not be mixed in. "
                     "Delete it and run again, or add --forceall."
                 )
-        return found

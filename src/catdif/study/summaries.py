@@ -1,4 +1,4 @@
-"""The summarize stage: one condition's stored results as one long table, with Monte Carlo SEs."""
+"""One condition's stored results as one long table, with Monte Carlo SEs."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -29,7 +29,7 @@ class Stored(NamedTuple):
 class Criteria(NamedTuple):
     alpha: float
     min_usable_share: float
-    true_shift: float | None  # what `mml` should find in a biased item; None when the DIF is in a
+    true_shift: float | None  # of a biased item, if its DIF is a shift
 
 
 class _Grid:
@@ -161,19 +161,11 @@ def _convergence(grid: _Grid, usable: np.ndarray) -> Iterator[Row]:
         "separated": grid.has_status("separated"),
         "not_converged": grid.has_status("not converged"),
     }
-    for name, among in {
-        "all": grid.kept,
-        **{name: grid.kept & (band == k) for k, name in enumerate(SIZE_BANDS)},
-    }.items():
+    sizes = {"all": grid.kept} | {name: grid.kept & (band == k) for k, name in enumerate(SIZE_BANDS)}
+    for name, among in sizes.items():
         for index, method in enumerate(grid.methods):
-            shares = {fact: _share(holds[index][among].sum(), among.sum()) for fact, holds in facts.items()}
-            yield {
-                "table": "convergence",
-                "method": method,
-                "responses_per_item": name,
-                "n_fits": among.sum(),
-                **shares,
-            }
+            row = {"table": "convergence", "method": method, "responses_per_item": name, "n_fits": among.sum()}
+            yield row | {fact: _share(holds[index][among].sum(), among.sum()) for fact, holds in facts.items()}
 
 
 def _counting_rules(grid: _Grid, usable: np.ndarray) -> Iterator[Row]:

@@ -40,12 +40,15 @@ class Fits:
     @classmethod
     def empty(cls, n_items: int, n_terms: int) -> "Fits":
         return cls(
-            *(
-                np.full(shape, np.nan)
-                for shape in [(n_items, n_terms), (n_items, n_terms, n_terms), n_items, (n_items, 3)]
-            ),
-            *(np.zeros(n_items, kind) for kind in (np.int64, bool, bool)),
-            *(np.full(n_items, "", object) for _ in range(2)),
+            estimate=np.full((n_items, n_terms), np.nan),
+            sampling=np.full((n_items, n_terms, n_terms), np.nan),
+            deviance=np.full(n_items, np.nan),
+            covariance=np.full((n_items, 3), np.nan),
+            optimizer_code=np.zeros(n_items, np.int64),
+            warned=np.zeros(n_items, bool),
+            singular=np.zeros(n_items, bool),
+            failure=np.full(n_items, "", object),
+            message=np.full(n_items, "", object),
         )
 
     @property
@@ -62,8 +65,7 @@ class Fits:
 
     @property
     def status(self) -> np.ndarray:
-        separated = ~(self.se <= _LARGEST_SE).all(axis=1) | (np.abs(self.estimate[:, 1:2]) > _LARGEST_GROUP_EFFECT).any(
-            axis=1
-        )
+        separated = ~(self.se <= _LARGEST_SE).all(axis=1)
+        separated |= (np.abs(self.estimate[:, 1:2]) > _LARGEST_GROUP_EFFECT).any(axis=1)
         finished = np.select([separated, self.warned | (self.optimizer_code != 0)], ["separated", "not converged"], OK)
         return np.where(self.failure == "", finished, self.failure)

@@ -24,11 +24,8 @@ class _Room(NamedTuple):
 @inner
 def _derivatives(design: Design, first: int, end: int, beta: np.ndarray, room: _Room) -> None:
     """The residuals, the gradient, and the information in place of `room.covariance`."""
-    residual, weight, successes = (
-        room.residual[: end - first],
-        room.weight[: end - first],
-        design.successes[first:end],
-    )
+    residual, weight = room.residual[: end - first], room.weight[: end - first]
+    successes = design.successes[first:end]
     for row in range(len(weight)):
         weight[row] = 0.0
     for term in range(len(beta)):

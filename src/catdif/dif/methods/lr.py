@@ -4,16 +4,17 @@ import numpy as np
 from scipy.special import chdtrc, xlogy
 
 from catdif.dif.data import DifData
+from catdif.dif.engines.fits import Fits
 from catdif.dif.models import Model
 from catdif.dif.regression import Rows, fit_rows
-from catdif.dif.result import OK, Result
+from catdif.dif.result import OK, Result, over_pool
 
 _MODELS = Model(("score",)), Model(("g", "score")), Model(("g", "score", "score:g"))
 
 
 def _rows(data: DifData, chosen: np.ndarray) -> Rows:
     scores, groups, responses = [], [], []
-    for item in chosen:
+    for item in np.flatnonzero(chosen).tolist():
         entries, score = data.by_item.of(item), data.matching_score(item)
         scored = ~np.isnan(score)
         scores.append(score[scored] - score[scored].sum() / max(scored.sum(), 1))  # so g is the gap at the mean score
@@ -23,39 +24,32 @@ def _rows(data: DifData, chosen: np.ndarray) -> Rows:
     return Rows(np.array([len(score) for score in scores], int), variables, np.concatenate([[], *responses]))
 
 
+def _nagelkerke_gain(rows: Rows, base: Fits, full: Fits) -> np.ndarray:
+    n, right = rows.sizes, rows.total(rows.successes)
+    null = -2 * (xlogy(right, right / n) + xlogy(n - right, 1 - right / n))
+    return (np.exp((base.deviance - null) / n) - np.exp((full.deviance - null) / n)) / -np.expm1(-null / n)
+
+
 def test(data: DifData) -> Result:
     """The test has two degrees of freedom; the estimate is the uniform model's g."""
     status = data.status(polytomous=False)
-    chosen = np.flatnonzero(status == OK)
+    chosen = status == OK
     rows = _rows(data, chosen)
     base, uniform, full = (fit_rows(rows, model, data.fitting) for model in _MODELS)
     status[chosen] = np.where(uniform.status == OK, full.status, uniform.status)
 
-    n, item = rows.sizes, np.repeat(np.arange(len(chosen)), rows.sizes)
-    right = np.bincount(item, rows.successes, len(chosen))
-    with np.errstate(all="ignore"):
-        null = -2 * (xlogy(right, right / n) + xlogy(n - right, 1 - right / n))
-        nagelkerke_gain = (np.exp((base.deviance - null) / n) - np.exp((full.deviance - null) / n)) / -np.expm1(
-            -null / n
-        )
-        spread = np.sqrt(np.bincount(item, rows.variables["score"] ** 2, len(chosen)) / n)
     chi2 = {"uniform": base.deviance - uniform.deviance, "nonuniform": uniform.deviance - full.deviance}
-
-    def over_pool(values: np.ndarray) -> np.ndarray:
-        whole = np.full(len(status), np.nan)
-        whole[chosen] = values
-        return np.where(status == OK, whole, np.nan)
-
-    extra = {
-        # The root mean square gap in log odds, which sees curves that cross.
-        "effect": np.hypot(full.estimate[:, 1], full.estimate[:, 3] * spread),
-        "delta_r2": nagelkerke_gain,
-        **{f"chi2_{name}": values for name, values in chi2.items()},
-        **{f"p_{name}": chdtrc(1, values.clip(0)) for name, values in chi2.items()},
-    }
+    with np.errstate(all="ignore"):
+        spread = np.sqrt(rows.total(rows.variables["score"] ** 2) / rows.sizes)
+        extra = {
+            # The root mean square gap in log odds, which sees curves that cross.
+            "effect": np.hypot(full.estimate[:, 1], full.estimate[:, 3] * spread),
+            "delta_r2": _nagelkerke_gain(rows, base, full),
+            **{f"chi2_{name}": values for name, values in chi2.items()},
+            **{f"p_{name}": chdtrc(1, values.clip(0)) for name, values in chi2.items()},
+        }
     both = (base.deviance - full.deviance).clip(0)
     numbers = uniform.estimate[:, 1], uniform.se[:, 1], both, chdtrc(2, both)
-    estimate, se, statistic, p = map(over_pool, numbers)
-    return Result(
-        status, data.n, estimate, se, statistic, p, {name: over_pool(values) for name, values in extra.items()}
-    )
+    estimate, se, statistic, p = (over_pool(values, chosen) for values in numbers)
+    extra = {name: np.where(status == OK, over_pool(values, chosen), np.nan) for name, values in extra.items()}
+    return Result(status, data.n, estimate, se, statistic, p, extra)

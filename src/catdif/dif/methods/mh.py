@@ -5,10 +5,10 @@ from scipy.special import chdtrc, ndtri
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 from catdif.dif.data import DifData
+from catdif.dif.registry import ETS_DELTAS
 from catdif.dif.result import OK, Result
 
 _STRATUM_WIDTH = 0.25  # of θ; each total score is its own stratum
-_DELTA = 2.35
 
 
 def _tables(data: DifData, item: int) -> np.ndarray:
@@ -42,5 +42,6 @@ def test(data: DifData) -> Result:
             chi2[item] = table.test_null_odds(correction=True).statistic
     status[(status == OK) & ~np.isfinite(estimate)] = "separated"
     p = chdtrc(1, chi2)
-    classes = np.where(status == OK, _ets_class(_DELTA * estimate, _DELTA * se, p), "").astype(object)
-    return Result(status, data.n, estimate, se, chi2, p, {"ets_delta": _DELTA * estimate, "ets_class": classes})
+    delta = ETS_DELTAS * estimate
+    classes = np.where(status == OK, _ets_class(delta, ETS_DELTAS * se, p), "").astype(object)
+    return Result(status, data.n, estimate, se, chi2, p, {"ets_delta": delta, "ets_class": classes})

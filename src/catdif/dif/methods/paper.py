@@ -7,29 +7,23 @@ import numpy as np
 from catdif.dif.data import DifData
 from catdif.dif.models import MODELS
 from catdif.dif.regression import fit_model
-from catdif.dif.result import Result, z_test
+from catdif.dif.result import Result, over_pool, z_test
 
 
 def wald_test(name: str, data: DifData, chosen: np.ndarray | None = None) -> Result:
     """Test the items that cleaning kept, or those of them that the mask `chosen` marks."""
     chosen = data.cleaned.kept if chosen is None else chosen
     fits = fit_model(data, MODELS[name], chosen)
-
-    def over_pool(values: np.ndarray, elsewhere: object) -> np.ndarray:
-        whole = np.full(len(chosen), elsewhere, values.dtype)
-        whole[chosen] = values
-        return whole
-
     return z_test(
-        np.where(chosen, over_pool(fits.status, ""), data.cleaned.fate),
+        np.where(chosen, over_pool(fits.status, chosen, ""), data.cleaned.fate),
         np.where(chosen[:, None], data.cleaned.by_group, data.n),
-        over_pool(fits.estimate[:, 1], np.nan),
-        over_pool(fits.se[:, 1], np.nan),
-        deviance=over_pool(fits.deviance, np.nan),
-        optimizer_code=over_pool(fits.optimizer_code, 0),
-        warned=over_pool(fits.warned, False),
-        singular=over_pool(fits.singular, False),
-        message=over_pool(fits.message, ""),
+        over_pool(fits.estimate[:, 1], chosen),
+        over_pool(fits.se[:, 1], chosen),
+        deviance=over_pool(fits.deviance, chosen),
+        optimizer_code=over_pool(fits.optimizer_code, chosen, 0),
+        warned=over_pool(fits.warned, chosen, False),
+        singular=over_pool(fits.singular, chosen, False),
+        message=over_pool(fits.message, chosen, ""),
     )
 
 
