@@ -119,6 +119,16 @@ def test_2pl_calibration_recovers_the_parameters():
     np.testing.assert_allclose(table[["a", "b"]], np.column_stack([a, b]), atol=0.12)
 
 
+def test_2pl_calibration_fits_an_item_whose_difficulty_is_past_the_limit():
+    rng = np.random.default_rng(4)
+    a, b = np.append(np.ones(12), 0.3), np.append(rng.normal(size=12), -14)
+    right = rng.random((20000, 13)) < 1 / (1 + np.exp(-a * (rng.normal(size=(20000, 1)) - b)))
+    found = calibrate(Responses.from_matrix(right.astype(np.int8)), np.arange(13).astype(str), "2pl")
+    nodes, weights = normal_quadrature(61)
+    assert found.converged and found.pool.table["b"].iloc[-1] == pytest.approx(-10, abs=0.01)
+    np.testing.assert_allclose(curves(found.pool.items, nodes).expected_score @ weights, right.mean(axis=0), atol=0.002)
+
+
 def test_stand_in_has_the_stated_moments():
     table = standin_pool().table.assign(log_a=lambda table: np.log(table["a"]))
     assert table["model"].value_counts().to_dict() == {"2PL": 102, "3PL": 87, "GPCM": 11}

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from catdif.irt.log import Responses
-from catdif.irt.marginal import expectation, moments
+from catdif.irt.marginal import Expectation, expectation, moments
 from catdif.irt.models import Items
 from catdif.irt.pool import Pool, dichotomous_pool
 from catdif.irt.scoring import Quadrature, normal_quadrature
 
 _MAX_ITERATIONS = 500
-# On any parameter's change, in standard errors. The 2PL slopes of extreme items creep for ever.
+# On any parameter's change, in standard errors.
 _TOLERANCE = {"rasch": 2e-4, "2pl": 1e-2}
 _B_LIMIT = 10.0  # where an item that everyone gets right, or wrong, comes to rest
 # 2PL only: N(0, 10²) on b and N(0, 1) on log a keep sparse and flat items finite.
@@ -23,6 +23,20 @@ class Calibration(NamedTuple):
     ability_sd: float
     log_likelihood: float
     converged: bool
+
+
+def _two_parameter_steps(found: Expectation, b: np.ndarray, log_a: np.ndarray) -> np.ndarray:
+    """Each item's Newton step in b and log a."""
+    score = found.score - _PRIOR_PRECISION * np.column_stack([b, log_a - log_a.mean()])
+    information = found.complete_information + np.diag(_PRIOR_PRECISION)
+    steps = np.linalg.solve(information, score[..., None])[..., 0]
+    steps /= np.maximum(1, 2 * np.abs(steps).max(axis=1, keepdims=True))
+    # Where b stops at its limit, a must suit the step that b really takes.
+    held = np.abs(b + steps[:, 0]) > _B_LIMIT
+    steps[:, 0] = (b + steps[:, 0]).clip(-_B_LIMIT, _B_LIMIT) - b
+    given_b = (score[:, 1] - information[:, 1, 0] * steps[:, 0]) / information[:, 1, 1]
+    steps[held, 1] = given_b[held].clip(-0.5, 0.5)
+    return steps
 
 
 def calibrate(responses: Responses, names: np.ndarray, model: str) -> Calibration:
@@ -43,9 +57,7 @@ def calibrate(responses: Responses, names: np.ndarray, model: str) -> Calibratio
             step = found.score[:, 0] / (found.complete_information[:, 0, 0] + 1e-12)
             new_b, new_log_a = b + step.clip(-1, 1) - mean, log_a
         else:
-            score = found.score - _PRIOR_PRECISION * np.column_stack([b, log_a - log_a.mean()])
-            steps = np.linalg.solve(found.complete_information + np.diag(_PRIOR_PRECISION), score[..., None])[..., 0]
-            steps /= np.maximum(1, 2 * np.abs(steps).max(axis=1, keepdims=True))
+            steps = _two_parameter_steps(found, b, log_a)
             new_b, new_log_a, new_sd = ((b + steps[:, 0] - mean) / new_sd, log_a + steps[:, 1] + np.log(new_sd), 1.0)
         new_b = new_b.clip(-_B_LIMIT, _B_LIMIT)
         precision = np.diagonal(found.complete_information, axis1=1, axis2=2).T
