@@ -59,7 +59,7 @@ def prepare(pool: Pool, rules: Rules) -> WeightedPenalty:
         most_information=by_cell.information.take(cell_start[:-1], axis=1),
         cell_start=cell_start,
         cell_of=cell_of,
-        cells_with=np.ascontiguousarray(cells.T, float),
+        cells_with=np.ascontiguousarray(cells.T, np.float32),
         penalty=np.ascontiguousarray(penalty),
         most_items=np.floor(upper * rules.length + _TIE).astype(np.int64),
         content_weight=float(rules.content_weight),
@@ -111,10 +111,11 @@ def _content_penalties(rule: WeightedPenalty, test: SoFar) -> int:
         rule.content[cell] = rule.overfull[cell] = 0.0
     for constraint in range(len(rule.tally)):
         has, count = rule.cells_with[constraint], rule.tally[constraint]
-        penalty, is_full = rule.penalty[len(test.given), constraint, count], count >= rule.most_items[constraint]
+        penalty = rule.penalty[len(test.given), constraint, count]
         for cell in range(len(has)):
             rule.content[cell] += penalty * has[cell]
-            rule.overfull[cell] += is_full * has[cell]
+        for cell in range(len(has) if count >= rule.most_items[constraint] else 0):
+            rule.overfull[cell] += has[cell]
     best_cell, worst_cell = _extreme_cells(rule, test)
     lowest, highest = rule.content[best_cell], rule.content[worst_cell]
     scale = rule.content_weight / (highest - lowest) if highest - lowest > _TIE else 0.0
