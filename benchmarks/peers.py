@@ -17,8 +17,8 @@ FOLDER = Path(os.environ.get("CATDIF_PEERS", Path(sys.prefix).parent / "peers"))
 
 
 def install() -> None:
-    if not (FOLDER / "bin/Rscript").exists():
-        packages = ["r-base=4.5", "r-glmmtmb", "r-mirt"]
+    if not (FOLDER / "lib/R/library/mirtCAT").exists():
+        packages = ["r-base=4.4", "r-glmmtmb", "r-mirtcat"]  # mirtCAT has no build for R 4.5
         subprocess.run(
             ["conda", "create", "-qy", "-p", FOLDER, "--override-channels", "-c", "conda-forge", *packages],
             check=True,
