@@ -9,7 +9,7 @@ _START_MB, _START_SECONDS = 800, 240  # Python, R, and compiling on a node that 
 _USUAL_RESPONSES = 125_000
 # CPU seconds for one log of the usual size.
 _SECONDS = {"simulate": 0.1, "clean": 0.02, "summarize": 0.01, "method": 0.2, "purified": 3.0}
-_SECONDS_IN_R = {"m6": 8.0, "s1": 0.6, "s2": 0.6, "s3": 0.6, "lr": 2.0}
+_SECONDS_IN_R = {"m6": 6.0, "s1": 0.4, "s2": 0.4, "s3": 0.4, "lr": 2.0}
 _PURIFICATION_ROUNDS = 10
 
 
