@@ -10,12 +10,12 @@ from catdif.study.scenario import stream_key
 from catdif.study.stamps import Stamp
 
 with running(globals()) as job:
-    refits = []
+    refits, in_r = [], Fitting("lme4", job.params.fit_timeout)
     for index, (condition, settings) in enumerate(job.params.conditions.items()):
         files = {name: paths[index] for name, paths in job.input.items()}
         Stamp(*job.params.stamps[index]).check(files["fits"])
         native = read_parquet(files.pop("fits")).query("replication == 1")
-        data = Prepared(**files).load(0, pool_of(settings), settings, Fitting("lme4", job.params.fit_timeout))
+        data = next(Prepared(**files).replications(pool_of(settings), settings, in_r))
         key = job.params.seed, stream_key(settings)
         refits.append(refit_sample(data, native, job.params.methods, job.params.size, key).assign(condition=condition))
     write_parquet(pd.concat(refits), job.output["refits"])

@@ -44,9 +44,11 @@ def read_parquet(path: Path) -> pd.DataFrame:
         return file.read(use_threads=False).to_pandas()
 
 
-def read_row_group(path: Path, index: int) -> pa.Table:
+def read_row_groups(path: Path, first: int = 0) -> Iterator[pa.Table]:
+    """One at a time from a file opened once, since opening reads the index of them all."""
     with opened(path) as file:
-        return file.read_row_group(index, use_threads=False)
+        for index in range(first, file.num_row_groups):
+            yield file.read_row_group(index, use_threads=False)
 
 
 class RowGroups:

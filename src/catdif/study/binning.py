@@ -1,5 +1,6 @@
 """The clean-and-bin stage: each item's fate, and its counts by interval, group and response."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,11 @@ import pyarrow as pa
 from catdif.cat.simulation import FOCAL
 from catdif.dif.cleaning import Cleaned, clean
 from catdif.dif.settings import Cleaning
-from catdif.io.parquet import read_row_group, row_groups
+from catdif.io.parquet import read_row_groups, row_groups
 from catdif.irt.log import Log
 from catdif.irt.pool import Pool
 from catdif.study.stamps import Stamp
-from catdif.study.store import read_log
+from catdif.study.store import read_logs
 
 _AXES = ("item", "interval", "focal", "response")
 
@@ -26,8 +27,7 @@ def clean_batch(
 ) -> None:
     names = pa.array(pool.names)
     with row_groups(fates, stamp._asdict()) as fate_file, row_groups(cells, stamp._asdict()) as cell_file:
-        for index, replication in enumerate(stamp.replications):
-            log = read_log(responses, examinees, index)
+        for replication, log in zip(stamp.replications, read_logs(responses, examinees), strict=True):
             assert log.theta_before is not None
             cleaned = clean(log.responses, focal_mask(log), log.theta_before, pool.items.top_score, cleaning)
             fate, counts = cleaned.fate, cleaned.counts
@@ -37,8 +37,8 @@ def clean_batch(
             cell_file.add(pa.table({**dict(zip(_AXES, place, strict=True)), "count": counts.ravel()[filled]}))
 
 
-def read_cleaned(fates: Path, cells: Path, index: int, cleaning: Cleaning) -> Cleaned:
-    fate, filled = read_row_group(fates, index)["fate"].to_numpy(), read_row_group(cells, index)
-    counts = np.zeros((len(fate), cleaning.intervals, 2, 2), np.int32)
-    counts[tuple(filled[axis].to_numpy() for axis in _AXES)] = filled["count"].to_numpy()
-    return Cleaned(fate, counts)
+def read_cleaned(fates: Path, cells: Path, cleaning: Cleaning) -> Iterator[Cleaned]:
+    for items, filled in zip(read_row_groups(fates), read_row_groups(cells), strict=True):
+        counts = np.zeros((len(items), cleaning.intervals, 2, 2), np.int32)
+        counts[tuple(filled[axis].to_numpy() for axis in _AXES)] = filled["count"].to_numpy()
+        yield Cleaned(items["fate"].to_numpy(), counts)

@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from catdif.errors import InputError, listed
-from catdif.io.parquet import read_parquet, read_row_group, read_stamp
+from catdif.io.parquet import read_parquet, read_row_groups, read_stamp
 from catdif.study.simulating import numbered
 from catdif.study.stamps import Stamp
-from catdif.study.store import read_log
+from catdif.study.store import read_logs
 
 
 def replication_tables(results: Path, condition: str, replication: int) -> dict[str, pd.DataFrame]:
@@ -28,8 +28,9 @@ def replication_tables(results: Path, condition: str, replication: int) -> dict[
     responses, examinees, item_file = (
         folder / f"{latest.batch}.{name}.parquet" for name in ("responses", "examinees", "items")
     )
-    items = read_row_group(item_file, index).to_pandas()[["item", "biased", "uses"]]
-    tables = {"log": numbered(read_log(responses, examinees, index)).to_frame(items["item"].to_numpy()), "truth": items}
+    items = next(read_row_groups(item_file, index)).to_pandas()[["item", "biased", "uses"]]
+    log = numbered(next(read_logs(responses, examinees, index)))
+    tables = {"log": log.to_frame(items["item"].to_numpy()), "truth": items}
     for engine in ("native", "lme4"):
         fits = results / engine / "fits" / condition / f"{latest.batch}.parquet"
         if fits.is_file() and read_stamp(fits)["log"] == read_stamp(responses)["digest"]:

@@ -1,5 +1,6 @@
 """The fit stage: every method on every replication, with a row for each item that was administered."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from catdif.irt.pool import Pool
 from catdif.study.binning import focal_mask, read_cleaned
 from catdif.study.scenario import Settings, pick
 from catdif.study.stamps import Stamp
-from catdif.study.store import read_log
+from catdif.study.store import read_logs
 
 
 class Prepared(NamedTuple):
@@ -26,11 +27,13 @@ class Prepared(NamedTuple):
     fates: Path
     cells: Path
 
-    def load(self, index: int, pool: Pool, settings: Settings, fitting: Fitting) -> DifData:
-        log, cleaning = read_log(self.responses, self.examinees, index), pick(Cleaning, settings)
-        data = DifData(log, pool, focal_mask(log), cleaning, fitting, settings["estimator"])
-        data.cleaned = read_cleaned(self.fates, self.cells, index, cleaning)
-        return data
+    def replications(self, pool: Pool, settings: Settings, fitting: Fitting) -> Iterator[DifData]:
+        cleaning = pick(Cleaning, settings)
+        logs = read_logs(self.responses, self.examinees)
+        for log, cleaned in zip(logs, read_cleaned(self.fates, self.cells, cleaning), strict=True):
+            data = DifData(log, pool, focal_mask(log), cleaning, fitting, settings["estimator"])
+            data.cleaned = cleaned
+            yield data
 
 
 def _method_table(method: str, parts: list[dict[str, np.ndarray]], names: np.ndarray) -> pd.DataFrame:
@@ -45,8 +48,7 @@ def fit_batch(
 ) -> None:
     pool = pool_of(settings)
     parts: dict[str, list[dict[str, np.ndarray]]] = {method: [] for method in methods}
-    for index, replication in enumerate(stamp.replications):
-        data = files.load(index, pool, settings, fitting)
+    for replication, data in zip(stamp.replications, files.replications(pool, settings, fitting), strict=True):
         given = np.flatnonzero(data.cleaned.fate != "not administered")
         for method in methods:
             result = run_method(method, data)

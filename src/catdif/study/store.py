@@ -1,6 +1,6 @@
 """How a batch of simulated logs is stored: three Parquet files, each with a row group a replication."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from catdif.io.parquet import read_row_group, row_groups
+from catdif.io.parquet import read_row_groups, row_groups
 from catdif.irt.log import Log, Responses
 from catdif.study.stamps import Stamp
 
@@ -49,9 +49,10 @@ def write_simulations(
             )
 
 
-def read_log(responses: Path, examinees: Path, index: int) -> Log:
-    """The log of the batch's replication number `index`, counted from 0."""
-    rows, people = read_row_group(responses, index), read_row_group(examinees, index)
-    columns = {name: people[name].to_pandas() for name in people.column_names if name not in ("replication", "length")}
-    given = Responses.of(people["length"].to_numpy(), rows["item"].to_numpy(), rows["response"].to_numpy())
-    return Log(given, pd.DataFrame(columns, copy=False), rows["theta_before"].to_numpy())
+def read_logs(responses: Path, examinees: Path, first: int = 0) -> Iterator[Log]:
+    """The batch's logs, from its replication number `first`, counted from 0."""
+    for rows, people in zip(read_row_groups(responses, first), read_row_groups(examinees, first), strict=True):
+        given = Responses.of(people["length"].to_numpy(), rows["item"].to_numpy(), rows["response"].to_numpy())
+        names = [name for name in people.column_names if name not in ("replication", "length")]
+        columns = pd.DataFrame({name: people[name].to_pandas() for name in names}, copy=False)
+        yield Log(given, columns, rows["theta_before"].to_numpy())
