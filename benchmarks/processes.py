@@ -14,6 +14,8 @@ from catdif.io.pool_source import pool_files
 from catdif.irt.calibration import calibrate
 from catdif.study.exam_standin import standin_exam
 
+_USUAL_TEST = "--copies 4 --max-exposure 0.2 --dif-share 0.2 --impact 0.5"
+
 
 def command(what: str, size: str, arguments: str, folder: Path) -> Timing:
     return Timing(f"catdif {what}", size, *process(["catdif", what.split()[0], *arguments.split()], folder))
@@ -21,7 +23,7 @@ def command(what: str, size: str, arguments: str, folder: Path) -> Timing:
 
 def log_commands(n: int, length: int, folder: Path) -> Iterator[Timing]:
     size = f"{n:,} × {length}"
-    options = f"--copies 4 --examinees {n} --length {length} --max-exposure 0.2 --dif-share 0.2 --impact 0.5"
+    options = f"{_USUAL_TEST} --examinees {n} --length {length}"
     yield command("simulate", size, f"{options} --out log.csv --pool-out pool.csv", folder)
     yield command("score", size, "log.csv --pool pool.csv --out scores.csv", folder)
     yield command("screen", size, "log.csv --pool pool.csv --focal F --out review", folder)
@@ -31,7 +33,7 @@ def _first_runs(folder: Path) -> Iterator[Timing]:
     """With nothing compiled yet, as after `pip install`."""
     runs = {
         "compile": "",
-        "simulate": "--copies 4 --out log.csv --pool-out pool.csv",
+        "simulate": f"{_USUAL_TEST} --out log.csv --pool-out pool.csv",
         "screen": "log.csv --pool pool.csv --focal F --out review",
     }
     for name, arguments in runs.items():
