@@ -75,7 +75,8 @@ def test_a_matrix_with_blanks_and_missing_codes(tmp_path, pool):
 
 
 @pytest.mark.parametrize(
-    "groups", ["m\nf\nf\n", "group\nm\nf\nf\n", "examinee,group\n3,f\n1,m\n2,f\n9,m\n", "3,f\n1,m\n2,f\n"]
+    "groups",
+    ["m,\nf,\nf,\n", "m\nf\nf\n", "group\nm\nf\nf\n", "examinee,group\n3,f\n1,m\n2,f\n9,m\n", "3,f\n1,m\n2,f\n"],
 )
 def test_no_header_and_groups_in_a_second_file(tmp_path, groups):
     found = rows(
@@ -85,6 +86,12 @@ def test_no_header_and_groups_in_a_second_file(tmp_path, groups):
         groups=saved(tmp_path, "g.csv", groups),
     )
     assert found[::2] == [["1", "m", 1, "1", 1], ["2", "f", 1, "1", 0], ["3", "f", 1, "1", 1]]
+
+
+def test_two_spellings_of_an_accent_are_one_group(tmp_path):
+    matrix = saved(tmp_path, "exam.csv", "examinee,group,q1\n1,M\u00e9tis,1\n2,Me\u0301tis,0\n3,other,1\n")
+    first, second, third = read_responses(matrix, None).log.examinees["group"]
+    assert first == second != third
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,10 @@ def _read_table(source: Source, n_examinees: int, options: FileOptions, problems
     def read(has_header: bool, problems: Problems) -> Columns:
         header = Header(lambda row: is_header(row) or not options.has_header, _EXPECTED)
         file = FileOptions(options.encoding, has_header)
-        return read_columns(source, "groups", header, rename, lambda _: False, file, problems)
+        table = read_columns(source, "groups", header, rename, lambda _: False, file, problems)
+        if not has_header and "examinee" in table and (table.text["group"] == "").all():  # a separator ends each line
+            table.text["group"] = table.text.pop("examinee")
+        return table
 
     # Responses with no header may come with groups that have none either: then the first row is needed as data.
     if options.has_header or isinstance(source, pd.DataFrame):
@@ -57,5 +60,6 @@ def read_groups(source: Source, examinees: pd.Index, options: FileOptions, probl
     table.report(conflicts, lambda at: f"examinee {ids[at]} is in two groups")
     row = pd.Index(ids[~is_repeat]).get_indexer(examinees)
     if (row < 0).any():
-        problems.add(table.name, f"has no group for the examinees {listed(examinees[row < 0])}.")
+        absent, present = listed(examinees[row < 0]), listed(ids.unique(), 5)
+        problems.add(table.name, f"has no group for the examinees {absent}. Its examinees are {present}.")
     return groups[~is_repeat][row]

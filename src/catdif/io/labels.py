@@ -1,9 +1,15 @@
 """Examinee, item and group labels. They are text: 007 is not 7."""
 
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+
+
+def _folded(label: str) -> str:
+    """Without letter case, and with one spelling of accents and wide letters."""
+    return unicodedata.normalize("NFKC", label).casefold()
 
 
 def in_natural_order(labels: pd.Categorical) -> pd.Categorical:
@@ -16,8 +22,8 @@ def in_natural_order(labels: pd.Categorical) -> pd.Categorical:
 
 def ignoring_case(labels: pd.Categorical) -> pd.Categorical:
     """One category for F and f, under the spelling that sorts first."""
-    spelling = {name.casefold(): name for name in sorted(labels.categories, reverse=True)}
-    merged = pd.Categorical([spelling[name.casefold()] for name in labels.categories])
+    spelling = {_folded(name): name for name in sorted(labels.categories, reverse=True)}
+    merged = pd.Categorical([spelling[_folded(name)] for name in labels.categories])
     return pd.Categorical.from_codes(merged.codes[labels.codes], merged.categories, validate=False)
 
 
@@ -26,5 +32,5 @@ def locate(labels: Iterable[str], known: Iterable[str]) -> np.ndarray:
     exact = {name: index for index, name in enumerate(known)}
     folded: dict[str, int] = {}
     for name, index in exact.items():
-        folded[name.casefold()] = -1 if name.casefold() in folded else index
-    return np.array([exact.get(label, folded.get(label.casefold(), -1)) for label in labels], np.int32)
+        folded[_folded(name)] = -1 if _folded(name) in folded else index
+    return np.array([exact.get(label, folded.get(_folded(label), -1)) for label in labels], np.int32)

@@ -45,14 +45,14 @@ def read_table(source: Source, pool: Pool | None, options: ResponseOptions, prob
         names = set(_our_names(row, options))
         if {"item", "response"} <= names:
             return "examinee" in names
+        if len(row) < 2:
+            return False
         if {"item", "response"} & set(map(plain, row)) or {"item", "response"} & set(options.columns):
             return False  # a log that lacks a column
         names_items = pool is not None and 2 * (locate(map(str.strip, row), pool.names) >= 0).sum() > max(len(row), 2)
         has_ids = "examinee" in names and bool(row[0].strip() or all(map(str.strip, row[1:])))
-        is_named = len(set(row)) == len(row) > 1 and as_numbers(pa.array(row))[1].all()
-        return len(row) > 1 and bool(
-            has_ids or "group" in names or (is_named and (names_items or options.groups is not None))
-        )
+        is_named = len(set(row)) == len(row) and as_numbers(pa.array(row))[1].all()
+        return bool(has_ids or "group" in names or (is_named and (names_items or options.groups is not None)))
 
     header = Header(
         is_header,
