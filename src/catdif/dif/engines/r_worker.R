@@ -40,9 +40,7 @@ unbounded_nlminb <- function(fn, par, lower, upper, control) {
 }
 
 # Counts have fewer rows than random effects, which lme4 would refuse.
-control <- glmerControl(
-  nAGQ0initStep = FALSE, tolPwrss = 1e-10, check.nobs.vs.nRE = "ignore", check.nobs.vs.nlev = "ignore"
-)
+control <- glmerControl(tolPwrss = 1e-10, check.nobs.vs.nRE = "ignore", check.nobs.vs.nlev = "ignore")
 parsed <- new.env()
 
 # Parsing is a quarter of a glmer call. It is done once for each number of intervals, on a row a group and interval.
@@ -68,11 +66,12 @@ two_level <- function(x, successes, trials, interval, has_slope) {
     theta = if (has_slope) c(0.3, 0, 0.2) else 0.3,
     fixef = suppressWarnings(glm.fit(x, y, family = logit)$coefficients)
   )
-  deviance <- mkGlmerDevfun(frame, x, random, logit, control = control)
-  found <- optimizeGlmer(deviance, unbounded_nlminb, nAGQ = 1, start = start, calc.derivs = TRUE)
+  deviance <- updateGlmerDevfun(mkGlmerDevfun(frame, x, random, logit, nAGQ = 1, control = control), random)
+  found <- optimizeGlmer(deviance, unbounded_nlminb, nAGQ = 1, stage = 2, start = start, calc.derivs = TRUE)
   state <- environment(deviance)
-  checks <- checkConv(attr(found, "derivs"), found$par, control$checkConv, state$lower, state$upper)
+  checks <- checkConv(attr(found, "derivs"), found$par, control$checkConv, state$lower)
   fit <- mkMerMod(state, found, random, frame, quote(glmer()), checks)
+  if (isSingular(fit)) fit@optinfo$derivs <- NULL # as lme4 2.0 does itself, so that 1.1 gives the same SEs
   theta <- fit@theta
   list(
     estimate = fit@beta, sampling = as.matrix(vcov(fit, correlation = FALSE)),
