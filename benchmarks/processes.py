@@ -14,7 +14,8 @@ from catdif.io.pool_source import pool_files
 from catdif.irt.calibration import calibrate
 from catdif.study.exam_standin import standin_exam
 
-_USUAL_TEST = "--copies 4 --max-exposure 0.2 --dif-share 0.2 --impact 0.5"
+_SIMULATE = "--copies 4 --max-exposure 0.2 --dif-share 0.2 --impact 0.5 --out log.csv --pool-out pool.csv"
+_SCREEN = "log.csv --pool pool.csv --focal F --out review"
 
 
 def command(what: str, size: str, arguments: str, folder: Path) -> Timing:
@@ -23,20 +24,14 @@ def command(what: str, size: str, arguments: str, folder: Path) -> Timing:
 
 def log_commands(n: int, length: int, folder: Path) -> Iterator[Timing]:
     size = f"{n:,} × {length}"
-    options = f"{_USUAL_TEST} --examinees {n} --length {length}"
-    yield command("simulate", size, f"{options} --out log.csv --pool-out pool.csv", folder)
+    yield command("simulate", size, f"{_SIMULATE} --examinees {n} --length {length}", folder)
     yield command("score", size, "log.csv --pool pool.csv --out scores.csv", folder)
-    yield command("screen", size, "log.csv --pool pool.csv --focal F --out review", folder)
+    yield command("screen", size, _SCREEN, folder)
 
 
 def _first_runs(folder: Path) -> Iterator[Timing]:
     """With nothing compiled yet, as after `pip install`."""
-    runs = {
-        "compile": "",
-        "simulate": f"{_USUAL_TEST} --out log.csv --pool-out pool.csv",
-        "screen": "log.csv --pool pool.csv --focal F --out review",
-    }
-    for name, arguments in runs.items():
+    for name, arguments in {"compile": "", "simulate": _SIMULATE, "screen": _SCREEN}.items():
         with tempfile.TemporaryDirectory() as cache:
             words = ["env", f"NUMBA_CACHE_DIR={cache}", "catdif", name, *arguments.split()]
             yield Timing(f"catdif {name}, first run", "5,000 × 25", *process(words, folder))

@@ -50,9 +50,9 @@ def _fits(n: int, n_items: int, folder: Path) -> Iterator[Timing]:
     def native(name: str) -> float:
         return call(lambda: wald_test(name, data, chosen), 9)
 
-    glmer = peers.in_r("glmer", rows, folder)
-    yield Timing("M6, native", size, native("m6"), None, "plain glmer", glmer)
-    yield Timing("M6, native", size, native("m6"), None, "glmmTMB", peers.in_r("glmmTMB", rows, folder))
+    m6, glmer = native("m6"), peers.in_r("glmer", rows, folder)
+    yield Timing("M6, native", size, m6, None, "plain glmer", glmer)
+    yield Timing("M6, native", size, m6, None, "glmmTMB", peers.in_r("glmmTMB", rows, folder))
     in_r = replace(data, fitting=Fitting("lme4"))
     wald_test("m6", in_r, sample_of(data, 3))
     before = r_worker_seconds() + os.times().user
