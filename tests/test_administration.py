@@ -10,7 +10,7 @@ from support import DATA, catdif, simulated
 from catdif.cat.blueprint import constraints
 from catdif.errors import InputError
 from catdif.irt.models import information_table
-from catdif.irt.pool import Pool
+from catdif.irt.pool import Pool, dichotomous_pool
 from catdif.irt.standin import standin_pool
 
 
@@ -66,6 +66,19 @@ def test_selection_follows_the_plain_rule(case):
             assert ranks[-1] < sizes[min(int((theta + 4) / 8 * len(sizes)), len(sizes) - 1)]
             eligible[item], uses[item] = False, uses[item] + 1
     assert max(ranks) == max(sizes) - 1
+
+
+@pytest.mark.parametrize("selection", ["weighted-penalty", "max-information", "mepv"])
+def test_ties_go_by_pool_order_whatever_the_rounding(selection):
+    """Items come in pairs whose difficulties differ only as much as another processor's rounding might make them."""
+    rng = np.random.default_rng(2)
+    b = np.repeat(rng.normal(size=60), 2)
+    names = np.arange(len(b)).astype(str)
+    exact, rounded = (
+        simulated(Pool(dichotomous_pool(names, values, None)), examinees=200, selection=selection)[0].responses.item
+        for values in (b, b + rng.uniform(-1e-15, 1e-15, len(b)))
+    )
+    np.testing.assert_array_equal(rounded, exact)
 
 
 @given(st.integers(20, 150), st.integers(2, 30), st.floats(0.25, 1), st.sampled_from(["mle", "eap"]))

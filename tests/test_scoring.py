@@ -111,6 +111,13 @@ def test_rasch_calibration_matches_mirt():
     assert (found.ability_sd**2, found.log_likelihood) == pytest.approx((fit["variance"], fit["loglik"]), abs=1e-3)
 
 
+def test_rasch_items_with_one_total_get_one_difficulty():
+    rng = np.random.default_rng(5)
+    right = rng.random((300, 200)) < 1 / (1 + np.exp(rng.normal(size=200) - rng.normal(size=(300, 1))))
+    table = calibrate(Responses.from_matrix(right.astype(np.int8)), np.arange(200).astype(str), "rasch").pool.table
+    assert table["b"].nunique() == len(set(right.sum(axis=0))) < 150
+
+
 def test_2pl_calibration_recovers_the_parameters():
     rng = np.random.default_rng(3)
     a, b = rng.uniform(0.6, 2, 20), rng.normal(size=20)

@@ -65,5 +65,6 @@ def calibrate(responses: Responses, names: np.ndarray, model: str) -> Calibratio
         b, log_a, sd = new_b, new_log_a, new_sd
         if change < _TOLERANCE[model]:
             break
+    b = b.round(8)  # Rasch items with one total are tied, whatever the order of the sums
     table = dichotomous_pool(names, b, None if model == "rasch" else np.exp(log_a))
     return Calibration(Pool(table, fitted_to_responses=True), sd, found.log_likelihood, change < _TOLERANCE[model])

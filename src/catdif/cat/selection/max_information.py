@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif.cat.selection.shortlist import Shortlist, SoFar, offer
+from catdif.cat.selection.shortlist import Shortlist, SoFar, as_good, offer
 from catdif.cat.settings import Rules
 from catdif.compiled import inlined
 from catdif.irt.models import information_table
@@ -37,7 +37,7 @@ def rank(rule: ByInformation, test: SoFar, theta: float, best: Shortlist) -> Non
     point = grid_point(theta)
     for place in range(rule.item.shape[1]):
         item, penalty = rule.item[point, place], -rule.information[point, place]
-        if penalty > best.penalty[-1]:
+        if not as_good(penalty, best.penalty[-1]):
             return
         if test.eligible[item]:
             offer(best, item, penalty)

@@ -6,6 +6,8 @@ import numpy as np
 
 from catdif.compiled import inlined
 
+_ROUNDING = 1e-12  # relative. Rasch items often tie, and the last digits differ between processors
+
 
 class SoFar(NamedTuple):
     given: np.ndarray  # the items given to this examinee, in order
@@ -27,12 +29,18 @@ def clear(best: Shortlist) -> None:
 
 
 @inlined
+def as_good(penalty: float, other: float) -> bool:
+    """Whether `penalty` is the lower, or the two are tied."""
+    return penalty <= other + _ROUNDING * abs(other)
+
+
+@inlined
 def offer(best: Shortlist, item: int, penalty: float) -> None:
     """Put an item on the list if it belongs there. Ties go by pool order."""
     place = last = len(best.item) - 1
-    while place >= 0 and (
-        penalty < best.penalty[place] or (penalty == best.penalty[place] and item < best.item[place])
-    ):
+    while place >= 0 and as_good(penalty, best.penalty[place]):
+        if as_good(best.penalty[place], penalty) and best.item[place] < item:
+            break
         if place < last:
             best.item[place + 1], best.penalty[place + 1] = best.item[place], best.penalty[place]
         place -= 1

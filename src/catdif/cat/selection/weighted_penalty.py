@@ -11,7 +11,7 @@ import numpy as np
 from catdif.cat.blueprint import constraints
 from catdif.cat.selection import max_information
 from catdif.cat.selection.max_information import ByInformation, grid_point
-from catdif.cat.selection.shortlist import Shortlist, SoFar, offer
+from catdif.cat.selection.shortlist import Shortlist, SoFar, as_good, offer
 from catdif.cat.settings import Rules
 from catdif.compiled import inlined
 from catdif.irt.pool import Pool
@@ -120,8 +120,8 @@ def _content_penalties(rule: WeightedPenalty, test: SoFar) -> int:
     lowest, highest = rule.content[best_cell], rule.content[worst_cell]
     scale = rule.content_weight / (highest - lowest) if highest - lowest > _TIE else 0.0
     behind_all = 2 * (rule.content_weight + rule.information_weight)
-    for cell in range(len(rule.content)):
-        rule.content[cell] = (rule.content[cell] - lowest) * scale + behind_all * (rule.overfull[cell] > 0)
+    for cell in range(len(rule.content)):  # Every cell gets it once: near zero, ties could not be told from rounding.
+        rule.content[cell] = (rule.content[cell] - lowest) * scale + behind_all * (1 + (rule.overfull[cell] > 0))
     return best_cell
 
 
@@ -135,12 +135,12 @@ def rank(rule: WeightedPenalty, test: SoFar, theta: float, best: Shortlist) -> N
     best_cell = _content_penalties(rule, test)
     for turn in range(len(rule.content)):
         cell = best_cell if turn == 0 else turn - (turn <= best_cell)  # the best first, to rule others out early
-        if not rule.content[cell] - weight * rule.most_information[point, cell] ** 2 <= best.penalty[-1]:
+        if not as_good(rule.content[cell] - weight * rule.most_information[point, cell] ** 2, best.penalty[-1]):
             continue
         for place in range(rule.cell_start[cell], rule.cell_start[cell + 1]):
             item = rule.by_cell.item[point, place]
             penalty = rule.content[cell] - weight * rule.by_cell.information[point, place] ** 2
-            if penalty > best.penalty[-1]:
+            if not as_good(penalty, best.penalty[-1]):
                 break
             if test.eligible[item]:
                 offer(best, item, penalty)
