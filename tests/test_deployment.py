@@ -20,7 +20,6 @@ def run(*command, **options):
 
 @needs_root
 @pytest.mark.skipif(not shutil.which("slurmctld"), reason="SLURM is not installed")
-@pytest.mark.xdist_group("slurm")
 def test_slurm_gives_the_local_tables(tmp_path):
     target = TABLES.replace("native", "lme4")
     options = [
