@@ -12,7 +12,7 @@ from timing import Timing, call
 import catdif
 from catdif.dif.data import DifData
 from catdif.dif.registry import METHODS, PURIFIED, run_method
-from catdif.study.simulating import numbered
+from catdif.montecarlo.simulator import numbered
 
 
 def _timed(what: str, size: str, function: Callable[[], object]) -> Timing:

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from timing import call
 
+from catdif.data.pool import Pool
 from catdif.dif.cleaning import interval_of
 from catdif.dif.data import DifData
 from catdif.io.pool_file import read_pool
-from catdif.irt.pool import Pool
-from catdif.study.binning import focal_mask
-from catdif.study.scenario import SIMULATION_DEFAULTS
-from catdif.study.simulating import Simulator
+from catdif.montecarlo.settings import SIMULATION_DEFAULTS
+from catdif.montecarlo.simulator import Simulator
+from catdif.montecarlo.stages.clean import focal_mask
 
 SIZES = (500, 5_000, 50_000)
 USUAL = {"copies": 4, "max_exposure": 0.2, "dif_share": 0.2}

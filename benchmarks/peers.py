@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from timing import call
 
-from catdif.irt.pool import Pool
+from catdif.data.pool import Pool
 
 FOLDER = Path(os.environ.get("CATDIF_PEERS", Path(sys.prefix).parent / "peers"))
 

@@ -10,9 +10,9 @@ import yaml
 from inputs import SIZES, USUAL
 from timing import Timing, process
 
+from catdif.dif.marginal.pool_checks import calibrated_pool
 from catdif.io.pool_source import pool_files
-from catdif.irt.calibration import calibrate
-from catdif.study.exam_standin import standin_exam
+from catdif.papers.exam_standin import standin_exam
 
 _SIMULATE = "--copies 4 --max-exposure 0.2 --dif-share 0.2 --impact 0.5 --out log.csv --pool-out pool.csv"
 _SCREEN = "log.csv --pool pool.csv --focal F --out review"
@@ -51,7 +51,7 @@ def commands(folder: Path) -> Iterator[Timing]:
     exam = standin_exam(seed=3)
     wide = pd.DataFrame(exam.log.responses.response.reshape(3259, -1), columns=exam.item_names)
     wide.insert(0, "group", exam.log.examinees["group"])
-    calibrate(exam.log.responses, exam.item_names, "rasch").pool.table.to_csv(folder / "bank.csv", index=False)
+    calibrated_pool(exam.log.responses, exam.item_names, "rasch")[0].table.to_csv(folder / "bank.csv", index=False)
     for n, rows in zip(SIZES, (326, 3259, 32590), strict=True):
         yield from log_commands(n, 25, folder)
         wide.sample(rows, replace=rows > len(wide), random_state=1).reset_index(drop=True).rename_axis(

@@ -13,15 +13,15 @@ from inputs import RNG, SIZES, USUAL, item_rows, random_pool, sample_of, simulat
 from scipy.special import expit
 from timing import Timing, call, process
 
-from catdif.dif.engines.r_session import r_session
-from catdif.dif.methods.paper import wald_test
+from catdif._runtime.r_session import r_session
+from catdif.data.pool import Pool
+from catdif.dif.logistic.wald import wald_test
 from catdif.dif.settings import Fitting
 from catdif.io.parquet import read_parquet
 from catdif.irt.calibration import calibrate
-from catdif.irt.log import Responses
-from catdif.irt.pool import Pool
-from catdif.study.design import expand
-from catdif.study.schema import read_yaml
+from catdif.irt.responses import Responses
+from catdif.montecarlo.config import read_yaml
+from catdif.montecarlo.design import expand
 
 
 def r_worker_seconds() -> float:
@@ -69,7 +69,7 @@ def _calibration(n: int, folder: Path) -> Iterator[Timing]:
     chance = expit(items.slope * (RNG.normal(size=(n, 1)) - items.location))
     right = (RNG.random(chance.shape) < chance).astype(np.int8)
     for model in ("Rasch", "2PL"):
-        ours = call(partial(calibrate, Responses.from_matrix(right), np.arange(60).astype(str), model.lower()))
+        ours = call(partial(calibrate, Responses.from_matrix(right), 60, model.lower()))
         theirs = peers.in_r(model, pd.DataFrame(right), folder)
         yield Timing(f"calibration, {model}", f"{n:,} × 60", ours, None, "R mirt", theirs)
 

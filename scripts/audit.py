@@ -1,9 +1,9 @@
 from catdif.errors import InputError
 from catdif.io.parquet import read_parquet
+from catdif.montecarlo.audit import agreement
+from catdif.montecarlo.report.findings import audit_findings
+from catdif.montecarlo.workflow.job import running
 from catdif.report.parts import Table, publish, save_part
-from catdif.report.study_findings import audit_findings
-from catdif.study.audit import agreement
-from catdif.study.job import running
 
 with running(globals()) as job:
     refits = read_parquet(job.input["refits"])

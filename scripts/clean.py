@@ -1,9 +1,9 @@
 from catdif.dif.settings import Cleaning
 from catdif.io.pools import pool_of
-from catdif.study.binning import clean_batch
-from catdif.study.job import running
-from catdif.study.scenario import pick
-from catdif.study.stamps import Stamp
+from catdif.montecarlo.settings import pick
+from catdif.montecarlo.stages.clean import clean_batch
+from catdif.montecarlo.storage import Stamp
+from catdif.montecarlo.workflow.job import running
 
 with running(globals()) as job:
     settings = job.params.settings

@@ -1,7 +1,7 @@
 from catdif.dif.settings import Fitting
-from catdif.study.fitting import Prepared, fit_batch
-from catdif.study.job import running
-from catdif.study.stamps import Stamp
+from catdif.montecarlo.stages.fit import Prepared, fit_batch
+from catdif.montecarlo.storage import Stamp
+from catdif.montecarlo.workflow.job import running
 
 with running(globals()) as job:
     files, fitting = Prepared(**job.input), Fitting(job.wildcards.engine, **job.params.fitting)

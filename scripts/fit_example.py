@@ -3,10 +3,10 @@ import pandas as pd
 from catdif.dif.data import DifData
 from catdif.dif.settings import Fitting
 from catdif.io.parquet import write_parquet
-from catdif.study.binning import focal_mask
-from catdif.study.example import choose_items, cleaning_steps, item_table, model_table
-from catdif.study.job import running
-from catdif.study.simulating import Simulator, numbered
+from catdif.montecarlo.simulator import Simulator, numbered
+from catdif.montecarlo.stages.clean import focal_mask
+from catdif.montecarlo.workflow.job import running
+from catdif.papers.example.analysis import choose_items, cleaning_steps, item_table, model_table
 
 with running(globals()) as job:
     simulator, engine = Simulator(job.params.settings), job.wildcards.engine

@@ -1,9 +1,9 @@
 from catdif.io.pools import pool_of
+from catdif.montecarlo.report.figures import study_figures
+from catdif.montecarlo.report.results import HEADING, Design, Results
+from catdif.montecarlo.workflow.job import running
 from catdif.report.parts import publish, save_part
-from catdif.report.results import HEADING, Design, Results
-from catdif.report.study_figures import study_figures
 from catdif.report.style import use_style
-from catdif.study.job import running
 
 with running(globals()) as job:
     use_style(job.params.style)

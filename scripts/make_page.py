@@ -4,11 +4,11 @@ from importlib.metadata import version
 
 import yaml
 
-from catdif.dif.engines.r_session import r_session
+from catdif._runtime.r_session import r_session
 from catdif.io.output import write_text
 from catdif.io.pool_source import describe_pool
+from catdif.montecarlo.workflow.job import running
 from catdif.report.html import parts_page
-from catdif.study.job import running
 
 with running(globals()) as job:
     study, conditions = job.params.study, job.params.conditions

@@ -1,8 +1,8 @@
+from catdif.montecarlo.report.findings import study_findings
+from catdif.montecarlo.report.results import HEADING, Design, Results
+from catdif.montecarlo.report.tables import study_tables
+from catdif.montecarlo.workflow.job import running
 from catdif.report.parts import publish, save_part
-from catdif.report.results import HEADING, Design, Results
-from catdif.report.study_findings import study_findings
-from catdif.report.study_tables import study_tables
-from catdif.study.job import running
 
 with running(globals()) as job:
     results = Results(Design(**job.params.design), job.input["summaries"])

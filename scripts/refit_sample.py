@@ -3,11 +3,11 @@ import pandas as pd
 from catdif.dif.settings import Fitting
 from catdif.io.parquet import read_parquet, write_parquet
 from catdif.io.pools import pool_of
-from catdif.study.fitting import Prepared
-from catdif.study.job import running
-from catdif.study.refitting import refit_sample
-from catdif.study.scenario import stream_key
-from catdif.study.stamps import Stamp
+from catdif.montecarlo.audit import refit_sample
+from catdif.montecarlo.settings import stream_key
+from catdif.montecarlo.stages.fit import Prepared
+from catdif.montecarlo.storage import Stamp
+from catdif.montecarlo.workflow.job import running
 
 with running(globals()) as job:
     refits, in_r = [], Fitting("lme4", job.params.fit_timeout)

@@ -2,12 +2,12 @@ from pathlib import Path
 
 from catdif.io.response_file import read_responses
 from catdif.io.response_layout import ResponseOptions
-from catdif.study import exam_standin
-from catdif.study.job import running
-from catdif.study.posthoc import run_posthoc
-from catdif.study.posthoc_settings import PosthocSettings
-from catdif.study.posthoc_store import write_posthoc
-from catdif.study.scenario import pick
+from catdif.montecarlo.settings import pick
+from catdif.montecarlo.workflow.job import running
+from catdif.papers import exam_standin
+from catdif.posthoc.analysis import run_posthoc
+from catdif.posthoc.settings import PosthocSettings
+from catdif.posthoc.store import write_posthoc
 
 with running(globals()) as job:
     settings = job.params.settings

@@ -1,14 +1,14 @@
 from catdif.io.output import write_text
 from catdif.io.parquet import read_parquet, read_stamp
 from catdif.io.pool_source import describe_pool
-from catdif.report.example_figures import example_figures
-from catdif.report.example_tables import example_findings, example_tables
+from catdif.montecarlo.report.results import source_note
+from catdif.montecarlo.workflow.job import running
+from catdif.papers.example.analysis import Shown
+from catdif.papers.example.figures import example_figures
+from catdif.papers.example.tables import example_findings, example_tables
 from catdif.report.html import parts_page
 from catdif.report.parts import publish, save_part
-from catdif.report.results import source_note
 from catdif.report.style import use_style
-from catdif.study.example import Shown
-from catdif.study.job import running
 
 HEADING = "Numeric example"
 

@@ -1,8 +1,8 @@
+from catdif.montecarlo.workflow.job import running
+from catdif.posthoc.report import publish_posthoc
+from catdif.posthoc.store import read_posthoc
 from catdif.report.parts import save_part
-from catdif.report.posthoc_report import publish_posthoc
 from catdif.report.style import use_style
-from catdif.study.job import running
-from catdif.study.posthoc_store import read_posthoc
 
 with running(globals()) as job:
     use_style(job.params.style)

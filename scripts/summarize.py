@@ -1,8 +1,8 @@
 from catdif.io.parquet import write_parquet
-from catdif.study.job import running
-from catdif.study.stamps import Stamp
-from catdif.study.summaries import Criteria, summarize
-from catdif.study.summarizing import read_stored, true_shift
+from catdif.montecarlo.stages.summarize import read_stored, true_shift
+from catdif.montecarlo.storage import Stamp
+from catdif.montecarlo.summaries import Criteria, summarize
+from catdif.montecarlo.workflow.job import running
 
 with running(globals()) as job:
     stored = read_stored(job.input, job.params.stages, job.params.batches)

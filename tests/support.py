@@ -12,9 +12,9 @@ from catdif.cli.main import main
 from catdif.dif.data import DifData
 from catdif.io.pool_file import read_pool
 from catdif.io.response_file import read_responses
-from catdif.study.binning import focal_mask
-from catdif.study.scenario import SIMULATION_DEFAULTS
-from catdif.study.simulating import Simulator, numbered
+from catdif.montecarlo.settings import SIMULATION_DEFAULTS
+from catdif.montecarlo.simulator import Simulator, numbered
+from catdif.montecarlo.stages.clean import focal_mask
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"

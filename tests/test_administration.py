@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from support import DATA, catdif, simulated
 
 from catdif.cat.blueprint import constraints
+from catdif.data.pool import Pool, dichotomous_pool
+from catdif.data.standin import standin_pool
 from catdif.errors import InputError
 from catdif.irt.models import information_table
-from catdif.irt.pool import Pool, dichotomous_pool
-from catdif.irt.standin import standin_pool
 
 
 def plain_penalties(information, eligible, earlier, blueprint, length):

@@ -6,12 +6,12 @@ import pytest
 from support import ROOT, catdif
 
 from catdif.errors import InputError
-from catdif.report.published import compare_rates, papers_conditions, published
-from catdif.report.results import Design
-from catdif.study.design import expand
-from catdif.study.scenario import stream_key
-from catdif.study.schema import SETTING_DEFAULTS, _schema, read_yaml
-from catdif.study.summaries import Criteria, Stored, summarize
+from catdif.montecarlo.config import SETTING_DEFAULTS, _schema, read_yaml
+from catdif.montecarlo.design import expand
+from catdif.montecarlo.report.results import Design
+from catdif.montecarlo.settings import stream_key
+from catdif.montecarlo.summaries import Criteria, Stored, summarize
+from catdif.papers.published import compare_rates, papers_conditions, published
 
 
 def test_the_papers_design_has_40_readable_conditions():
@@ -103,13 +103,25 @@ def test_verdicts_are_computed_and_only_for_the_papers_design():
     assert compare_rates("table4", rates, comparable())["verdict"].tolist() == ["agrees", "close", "differs"]
 
 
+LAYERS = [  # a package may import those on earlier lines
+    {"errors", "settings"},
+    {"_runtime"},
+    {"irt"},
+    {"data"},
+    {"cat", "dif", "io"},
+    {"report"},
+    {"screening", "posthoc", "montecarlo"},
+    {"papers"},
+    {"api"},
+    {"cli"},
+]
+
+
 def test_imports_run_one_way():
-    below = {"irt": set(), "cat": {"irt"}, "dif": {"irt"}, "io": {"irt"}, "study": {"irt", "cat", "dif", "io"}}
-    below["report"] = below["study"] | {"study"}
-    for layer, allowed in below.items():
-        for file in (ROOT / "src/catdif" / layer).rglob("*.py"):
-            modules = [
-                node.module for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.ImportFrom)
-            ]
-            used = {module.split(".")[1] for module in modules if module.startswith("catdif.")}
-            assert used <= allowed | {layer, "errors", "collector", "compiled", "sources"}, file
+    height = {package: index for index, layer in enumerate(LAYERS) for package in layer}
+    source = ROOT / "src/catdif"
+    for file in set(source.rglob("*.py")) - {source / "__init__.py"}:
+        own = file.relative_to(source).parts[0].removesuffix(".py")
+        modules = [node.module for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.ImportFrom)]
+        used = {module.split(".")[1] for module in modules if module.startswith("catdif.")} - {own}
+        assert [package for package in used if height[package] >= height[own]] == [], file

@@ -9,16 +9,15 @@ import pytest
 import statsmodels.formula.api as smf
 from support import simulated
 
+from catdif._runtime.r_session import r_session
 from catdif.dif.cleaning import clean, interval_of
-from catdif.dif.engines.r_session import r_session
-from catdif.dif.methods.paper import wald_test
-from catdif.dif.models import MODELS, Model
-from catdif.dif.regression import Rows, fit_model, fit_rows
+from catdif.dif.logistic.models import MODELS, Model
+from catdif.dif.logistic.regression import Rows, fit_model, fit_rows
+from catdif.dif.logistic.wald import wald_test
 from catdif.dif.settings import Cleaning, Fitting
-from catdif.irt.log import Responses
-from catdif.study.audit import agreement
-from catdif.study.example import model_table
-from catdif.study.refitting import refit_sample
+from catdif.irt.responses import Responses
+from catdif.montecarlo.audit import agreement, refit_sample
+from catdif.papers.example.analysis import model_table
 
 pytestmark = pytest.mark.xdist_group("r")
 

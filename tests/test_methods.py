@@ -7,16 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import DATA, simulated
 
+from catdif.data.log import Log
+from catdif.data.pool import Pool, dichotomous_pool
+from catdif.dif.classical.mh import _ets_class
 from catdif.dif.data import DifData
-from catdif.dif.methods.mh import _ets_class
+from catdif.dif.marginal.pool_checks import calibrated_pool
 from catdif.dif.purification import purify
 from catdif.dif.registry import METHODS, PURIFIED, run_method
 from catdif.dif.result import z_test
 from catdif.io.pool_file import read_pool
 from catdif.io.response_file import read_responses
-from catdif.irt.calibration import calibrate
-from catdif.irt.log import Log, Responses
-from catdif.irt.pool import Pool, dichotomous_pool
+from catdif.irt.responses import Responses
 
 EVERY_METHOD = [*METHODS, *(name + PURIFIED for name, method in METHODS.items() if method.purification)]
 
@@ -60,7 +61,7 @@ def test_catsib_matches_irtq(irtq_data, purified):
 def test_mh_and_lr_match_difr(shared, name, focal):
     folder = shared / "public-data" / name
     log, names, *_ = read_responses(folder / "responses.csv", None)
-    data = DifData(log, calibrate(log.responses, names, "rasch").pool, np.array(log.examinees["group"] == focal))
+    data = DifData(log, calibrated_pool(log.responses, names, "rasch")[0], np.array(log.examinees["group"] == focal))
     mh, purified, lr = (run_method(method, data) for method in ("mh", "mh-purified", "lr"))
     found = [mh.statistic, mh.extra["ets_delta"], mh.se**2, purified.statistic, np.exp(-purified.estimate)]
     expected = pd.read_csv(folder / "peer_mantel_haenszel.csv")[

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from support import simulated
 
-from catdif.dif.methods.mml import fit_pool
+from catdif.data.pool import Pool, dichotomous_pool
+from catdif.dif.marginal.mml import fit_pool
+from catdif.dif.marginal.pool_checks import calibrated_pool
 from catdif.dif.registry import run_method
-from catdif.irt.calibration import calibrate
-from catdif.irt.pool import Pool, dichotomous_pool
 
 rng = np.random.default_rng(2)
 POOL = Pool(dichotomous_pool(np.arange(240).astype(str), rng.normal(size=240), rng.lognormal(0.1, 0.25, 240)))
@@ -77,7 +77,7 @@ def test_one_leaked_item_is_not_taken_for_dif():
 
 def test_a_pool_calibrated_on_the_same_responses_does_not_halve_the_effects():
     data, biased = simulated(Pool(POOL.table.head(40)), length=40, dif_share=0.1, dif_size=0.25)
-    users_pool = Pool(calibrate(data.responses, data.pool.names, "2pl").pool.table)
+    users_pool = Pool(calibrated_pool(data.responses, data.pool.names, "2pl")[0].table)
     data = replace(data, pool=users_pool)
     result = run_method("mml", data)
     assert not fit_pool(data).fit.facts["trusts_pool"]

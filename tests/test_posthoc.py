@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from support import catdif
 
-from catdif.study import exam_standin, posthoc_tables
-from catdif.study.posthoc import ALL, CONTROL, DIF_FREE, TRUTH, matched_clean_items, run_posthoc
-from catdif.study.posthoc_settings import PosthocSettings
+from catdif.papers import exam_standin
+from catdif.posthoc import tables as posthoc_tables
+from catdif.posthoc.analysis import ALL, CONTROL, DIF_FREE, TRUTH, matched_clean_items, run_posthoc
+from catdif.posthoc.settings import PosthocSettings
 
 SETTINGS = PosthocSettings(ability_mean=exam_standin.MEAN_ABILITY)
 

@@ -5,13 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import DATA, catdif, reference
 
+from catdif.data.pool import Pool, dichotomous_pool
+from catdif.data.standin import standin_pool
 from catdif.io.response_file import read_responses
 from catdif.irt.calibration import calibrate
-from catdif.irt.log import Responses
 from catdif.irt.models import Items, curves, information_table
 from catdif.irt.provisional import estimates_before
+from catdif.irt.responses import Responses
 from catdif.irt.scoring import Scorer, normal_quadrature
-from catdif.irt.standin import standin_pool
 
 
 def random_items(rng, count):
@@ -103,10 +104,10 @@ def test_provisional_estimates_are_the_scores_of_the_test_so_far(biased_log, est
 
 def test_rasch_calibration_matches_mirt():
     given_data = read_responses(DATA / "rasch/responses.csv", None)
-    found = calibrate(given_data.log.responses, given_data.item_names, "rasch")
+    found = calibrate(given_data.log.responses, len(given_data.item_names), "rasch")
     fit = pd.read_csv(DATA / "rasch/expected_fit.csv").iloc[0]
     np.testing.assert_allclose(
-        found.pool.table["b"], pd.read_csv(DATA / "rasch/expected_items.csv")["b_mirt_variance_free"], atol=1e-4
+        found.b, pd.read_csv(DATA / "rasch/expected_items.csv")["b_mirt_variance_free"], atol=1e-4
     )
     assert (found.ability_sd**2, found.log_likelihood) == pytest.approx((fit["variance"], fit["loglik"]), abs=1e-3)
 
@@ -114,26 +115,27 @@ def test_rasch_calibration_matches_mirt():
 def test_rasch_items_with_one_total_get_one_difficulty():
     rng = np.random.default_rng(5)
     right = rng.random((300, 200)) < 1 / (1 + np.exp(rng.normal(size=200) - rng.normal(size=(300, 1))))
-    table = calibrate(Responses.from_matrix(right.astype(np.int8)), np.arange(200).astype(str), "rasch").pool.table
-    assert table["b"].nunique() == len(set(right.sum(axis=0))) < 150
+    found = calibrate(Responses.from_matrix(right.astype(np.int8)), 200, "rasch")
+    assert len(set(found.b)) == len(set(right.sum(axis=0))) < 150
 
 
 def test_2pl_calibration_recovers_the_parameters():
     rng = np.random.default_rng(3)
     a, b = rng.uniform(0.6, 2, 20), rng.normal(size=20)
     right = rng.random((20000, 20)) < 1 / (1 + np.exp(-a * (rng.normal(size=(20000, 1)) - b)))
-    table = calibrate(Responses.from_matrix(right.astype(np.int8)), np.arange(20).astype(str), "2pl").pool.table
-    np.testing.assert_allclose(table[["a", "b"]], np.column_stack([a, b]), atol=0.12)
+    found = calibrate(Responses.from_matrix(right.astype(np.int8)), 20, "2pl")
+    np.testing.assert_allclose([found.a, found.b], [a, b], atol=0.12)
 
 
 def test_2pl_calibration_fits_an_item_whose_difficulty_is_past_the_limit():
     rng = np.random.default_rng(4)
     a, b = np.append(np.ones(12), 0.3), np.append(rng.normal(size=12), -14)
     right = rng.random((20000, 13)) < 1 / (1 + np.exp(-a * (rng.normal(size=(20000, 1)) - b)))
-    found = calibrate(Responses.from_matrix(right.astype(np.int8)), np.arange(13).astype(str), "2pl")
+    found = calibrate(Responses.from_matrix(right.astype(np.int8)), 13, "2pl")
     nodes, weights = normal_quadrature(61)
-    assert found.converged and found.pool.table["b"].iloc[-1] == pytest.approx(-10, abs=0.01)
-    np.testing.assert_allclose(curves(found.pool.items, nodes).expected_score @ weights, right.mean(axis=0), atol=0.002)
+    assert found.converged and found.b[-1] == pytest.approx(-10, abs=0.01)
+    items = Pool(dichotomous_pool(np.arange(13).astype(str), found.b, found.a)).items
+    np.testing.assert_allclose(curves(items, nodes).expected_score @ weights, right.mean(axis=0), atol=0.002)
 
 
 def test_stand_in_has_the_stated_moments():

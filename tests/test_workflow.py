@@ -74,7 +74,7 @@ class TestFinishedRun:
         env = os.environ | {"PYTHONPATH": str(tmp_path / "clone/src")}
         edits = {
             "report/style.py": [0, 0, 0, 0],
-            "dif/engines/r_worker.R": [0, 0, 2, 2],
+            "dif/logistic/engines/r_worker.R": [0, 0, 2, 2],
             "cat/selection/weighted_penalty.py": [2, 2, 2, 2],
         }
         for file, expected in edits.items():

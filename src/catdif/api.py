@@ -10,8 +10,8 @@ from catdif.errors import InputError
 from catdif.io.pool_file import read_pool
 from catdif.io.response_file import read_responses
 from catdif.io.response_layout import ResponseOptions
-from catdif.study.screening import run_screening
-from catdif.study.screening_settings import ScreeningSettings
+from catdif.screening.analysis import run_screening
+from catdif.screening.settings import ScreeningSettings
 
 __all__ = ["InputError", "screen"]
 

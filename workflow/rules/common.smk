@@ -8,12 +8,12 @@ from pathlib import Path
 
 from snakemake.io import IOFile
 
-from catdif.dif.engines.r_session import HOW_TO_GET_R, r_is_available
+from catdif._runtime.r_session import HOW_TO_GET_R, r_is_available
 from catdif.errors import InputError
-from catdif.sources import PACKAGE
-from catdif.study import plan, resources
-from catdif.study.design import expand as expand_design
-from catdif.study.stamps import Stamp
+from catdif._runtime.sources import PACKAGE
+from catdif.montecarlo.workflow import plan, resources
+from catdif.montecarlo.design import expand as expand_design
+from catdif.montecarlo.storage import Stamp
 
 try:
     STUDY = expand_design(config, os.path.relpath(workflow.configfiles[-1]))
@@ -21,7 +21,7 @@ try:
     POSTHOC = STUDY.config.get("posthoc", {})
     POSTHOC_FILES = plan.contents_of(POSTHOC.get("responses"), POSTHOC.get("groups"))
     if workflow.is_main_process:
-        from catdif.study.preflight import check_conditions
+        from catdif.montecarlo.workflow.preflight import check_conditions
 
         check_conditions(STUDY)
 except InputError as error:

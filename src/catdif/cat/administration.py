@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 from numba.extending import overload
 
+from catdif._runtime.compiled import inlined, kernel
 from catdif.cat.answers import Answers, draw, load_examinee
 from catdif.cat.exposure import check_achieved, check_capacity, group_size, most_uses, quota
 from catdif.cat.selection import RULES
 from catdif.cat.selection.shortlist import Shortlist, SoFar, clear
 from catdif.cat.settings import Rules
-from catdif.compiled import inlined, kernel
-from catdif.irt.log import Log, Responses
+from catdif.data.log import Log
+from catdif.data.pool import Pool
 from catdif.irt.models import Items
-from catdif.irt.pool import Pool
 from catdif.irt.provisional import START, Tracker, restart, tracker, update
+from catdif.irt.responses import Responses
 from catdif.irt.scoring import Pattern, Scorer, information_se, mean_and_sd, normal_quadrature
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif.compiled import inlined
-from catdif.irt.log import Responses
+from catdif._runtime.compiled import inlined
 from catdif.irt.models import Items, probabilities
+from catdif.irt.responses import Responses
 
 
 class Answers(NamedTuple):

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from catdif.data.pool import Pool
 from catdif.errors import InputError, listed
-from catdif.irt.pool import Pool
 
 MARGIN = 0.05
 TIMSS_SHARES = (

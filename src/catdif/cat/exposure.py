@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from catdif._runtime.compiled import inlined
 from catdif.cat.settings import Rules
-from catdif.compiled import inlined
 from catdif.errors import InputError
 from catdif.irt.scoring import BOUND
 

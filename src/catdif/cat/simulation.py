@@ -9,8 +9,8 @@ import pandas as pd
 from catdif.cat.administration import AdaptiveTest
 from catdif.cat.answers import generated, recorded
 from catdif.cat.settings import Population
+from catdif.data.log import Log
 from catdif.errors import InputError
-from catdif.irt.log import Log
 
 REFERENCE, FOCAL = "R", "F"
 

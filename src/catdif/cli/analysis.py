@@ -9,8 +9,8 @@ from catdif.cli import options
 from catdif.cli.options import FILE, RATE, comma_list, read_inputs
 from catdif.dif.registry import METHODS, PURIFIED, method_named
 from catdif.errors import InputError
-from catdif.study.posthoc_settings import PosthocSettings
-from catdif.study.screening_settings import CHOICES, DEFAULT_METHOD, ScreeningSettings
+from catdif.posthoc.settings import PosthocSettings
+from catdif.screening.settings import CHOICES, DEFAULT_METHOD, ScreeningSettings
 
 _reference = click.option("--reference", metavar="VALUE", help="The reference group. Needed with more than two groups.")
 
@@ -68,9 +68,9 @@ def screen(responses: Path, out: Path, methods: tuple[str, ...], **given: Any) -
     from tqdm import tqdm
 
     from catdif.io.output import write_csv, write_text, write_workbook
-    from catdif.report.screening_report import screening_page, terminal_summary
-    from catdif.study.scenario import pick
-    from catdif.study.screening import run_screening
+    from catdif.montecarlo.settings import pick
+    from catdif.screening.analysis import run_screening
+    from catdif.screening.report import screening_page, terminal_summary
 
     settings = pick(ScreeningSettings, given | {"more_methods": methods})
     table, workbook, page = out / "items.csv", out / "items.xlsx", out / "report.html"
@@ -137,10 +137,10 @@ def screen(responses: Path, out: Path, methods: tuple[str, ...], **given: Any) -
 @options.file_options
 def posthoc(responses: Path, out: Path, **given: Any) -> None:
     """Measure what biased items do to the scores of an adaptive test replayed on RESPONSES."""
-    from catdif.report.posthoc_report import publish_posthoc
+    from catdif.montecarlo.settings import pick
+    from catdif.posthoc.analysis import run_posthoc
+    from catdif.posthoc.report import publish_posthoc
     from catdif.report.style import use_style
-    from catdif.study.posthoc import run_posthoc
-    from catdif.study.scenario import pick
 
     method_named(given["method"])
     data, pool = read_inputs(responses, given, out.glob("tables/posthoc_*"))
@@ -154,8 +154,8 @@ def posthoc(responses: Path, out: Path, **given: Any) -> None:
 def demo(folder: Path) -> None:
     """Write a small generated log and its pool, to try `screen` on."""
     from catdif.io.output import write_csv
-    from catdif.study.scenario import SIMULATION_DEFAULTS
-    from catdif.study.simulating import Simulator, numbered
+    from catdif.montecarlo.settings import SIMULATION_DEFAULTS
+    from catdif.montecarlo.simulator import Simulator, numbered
 
     log_file, pool_file = folder / "log.csv", folder / "items.csv"
     for file in (log_file, pool_file):

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from catdif._runtime.collector import collect_seldom
 from catdif.cli import analysis, testing, workflow
-from catdif.collector import collect_seldom
 from catdif.errors import InputError
 
 

@@ -11,8 +11,8 @@ import click
 from catdif.errors import InputError
 
 if TYPE_CHECKING:
+    from catdif.data.pool import Pool
     from catdif.io.response_file import ResponseData
-    from catdif.irt.pool import Pool
 
 Command = Callable[..., Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

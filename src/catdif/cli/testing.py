@@ -68,7 +68,7 @@ def _settings(given: dict[str, Any], n_items: int) -> dict[str, Any]:
     length = given["length"] or (min(n_items, _LONGEST_TEST) if given["stop_se"] else Rules.length)
     if given["blueprint"] is None:
         return given | {"length": length}
-    from catdif.study.schema import read_yaml, validate
+    from catdif.montecarlo.config import read_yaml, validate
 
     blueprint = {"blueprint": read_yaml(given["blueprint"])}
     validate(blueprint, str(given["blueprint"]))
@@ -101,7 +101,7 @@ def simulate(out: Path, pool_out: Path | None, **given: Any) -> None:
     """Simulate one administration of an adaptive test, by default under the first paper's rules."""
     from catdif.io.pools import pool_of
     from catdif.io.tables import write_table
-    from catdif.study.simulating import Simulator, numbered
+    from catdif.montecarlo.simulator import Simulator, numbered
 
     given["pool"] = given["pool"] or STAND_IN
     keep_inputs([out, pool_out], [*pool_files(given["pool"]), given["responses"]])
@@ -129,7 +129,7 @@ def replay(responses: Path, out: Path, **given: Any) -> None:
     from catdif.cat import simulation
     from catdif.cat.administration import AdaptiveTest
     from catdif.io.tables import write_table
-    from catdif.study.scenario import pick
+    from catdif.montecarlo.settings import pick
 
     data, pool = read_inputs(responses, given, [out])
     assert pool is not None

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from catdif._runtime.sources import PIPELINE
 from catdif.cli import options
 from catdif.errors import InputError
-from catdif.sources import PIPELINE
 
 _CONFIGS = {"paper": "config.yaml", "quick": "quick.yaml", "robustness": "robustness.yaml"}
 _PACKAGED = {*(f"config/{name}" for name in _CONFIGS.values()), "workflow/profiles/slurm"}
@@ -45,9 +45,9 @@ def config(name: str, copy: Path) -> None:
 @click.argument("configfile", default="config/config.yaml")
 def conditions(configfile: str) -> None:
     """Check a config and list the names of its conditions."""
-    from catdif.study.design import expand
-    from catdif.study.preflight import check_conditions
-    from catdif.study.schema import read_yaml
+    from catdif.montecarlo.config import read_yaml
+    from catdif.montecarlo.design import expand
+    from catdif.montecarlo.workflow.preflight import check_conditions
 
     design = expand(read_yaml(Path(_found(configfile))), configfile)
     check_conditions(design)
@@ -62,7 +62,7 @@ def conditions(configfile: str) -> None:
 def extract(results: Path, condition: str, replication: int, out: Path) -> None:
     """Write one replication's log, items and fits as CSV. RESULTS is a study's folder, such as results/paper."""
     from catdif.io.output import write_csv
-    from catdif.study.extraction import replication_tables
+    from catdif.montecarlo.stored import replication_tables
 
     for name, table in replication_tables(results, condition, replication).items():
         write_csv(table, out / f"{name}.csv")
@@ -72,7 +72,7 @@ def extract(results: Path, condition: str, replication: int, out: Path) -> None:
 @click.command("compile")
 def compile_kernels() -> None:
     """Compile the numerical code now, so that the first analysis does not have to."""
-    from catdif.study.warm_up import warm_up
+    from catdif.cli.warm_up import warm_up
 
     warm_up()
     click.echo("Compiled.")

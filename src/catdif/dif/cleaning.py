@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from catdif.compiled import kernel
+from catdif._runtime.compiled import kernel
 from catdif.dif.settings import Cleaning
-from catdif.irt.log import Responses
+from catdif.irt.responses import Responses
 from catdif.irt.scoring import BOUND
 
 KEPT = "kept"

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from catdif.compiled import kernel
+from catdif._runtime.compiled import kernel
+from catdif.data.log import Log
+from catdif.data.pool import Pool
 from catdif.dif.cleaning import Cleaned, clean
 from catdif.dif.result import OK
 from catdif.dif.settings import Cleaning, Fitting
-from catdif.irt.log import Log, Responses
-from catdif.irt.pool import Pool
 from catdif.irt.provisional import estimates_before
+from catdif.irt.responses import Responses
 from catdif.irt.scoring import Scorer, Scores
 
 MIN_PER_GROUP = 5

@@ -24,18 +24,18 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "mml": Method("catdif.dif.methods.mml:shift", "mml", "logits of difficulty", 0.25),
-    "mml-slope": Method("catdif.dif.methods.mml:slope", "mml-slope", "log ratio of slopes", 0.25),
-    "m6": Method("catdif.dif.methods.paper:m6", "M6", "log odds", ETS_NEGLIGIBLE, "all"),
-    "s1": Method("catdif.dif.methods.paper:s1", "S1", "log odds", ETS_NEGLIGIBLE, "all"),
-    "s2": Method("catdif.dif.methods.paper:s2", "S2", "log odds", ETS_NEGLIGIBLE, "all"),
-    "s3": Method("catdif.dif.methods.paper:s3", "S3", "log odds", ETS_NEGLIGIBLE, "all"),
-    "lr": Method("catdif.dif.methods.lr:test", "LR", "log odds", ETS_NEGLIGIBLE, "all"),
-    "mh": Method("catdif.dif.methods.mh:test", "MH", "log odds", ETS_NEGLIGIBLE, "all"),
-    "rdif-r": Method("catdif.dif.methods.rdif:raw", "RDIF_R", "score points", 0.05, "worst"),
-    "rdif-s": Method("catdif.dif.methods.rdif:squared", "RDIF_S", "score points", 0.02, "worst"),
-    "rdif-rs": Method("catdif.dif.methods.rdif:joint", "RDIF_RS", "score points", 0.05, "worst"),
-    "catsib": Method("catdif.dif.methods.catsib:test", "CATSIB", "score points", 0.05, "worst"),
+    "mml": Method("catdif.dif.marginal.mml:shift", "mml", "logits of difficulty", 0.25),
+    "mml-slope": Method("catdif.dif.marginal.mml:slope", "mml-slope", "log ratio of slopes", 0.25),
+    "m6": Method("catdif.dif.logistic.wald:m6", "M6", "log odds", ETS_NEGLIGIBLE, "all"),
+    "s1": Method("catdif.dif.logistic.wald:s1", "S1", "log odds", ETS_NEGLIGIBLE, "all"),
+    "s2": Method("catdif.dif.logistic.wald:s2", "S2", "log odds", ETS_NEGLIGIBLE, "all"),
+    "s3": Method("catdif.dif.logistic.wald:s3", "S3", "log odds", ETS_NEGLIGIBLE, "all"),
+    "lr": Method("catdif.dif.classical.lr:test", "LR", "log odds", ETS_NEGLIGIBLE, "all"),
+    "mh": Method("catdif.dif.classical.mh:test", "MH", "log odds", ETS_NEGLIGIBLE, "all"),
+    "rdif-r": Method("catdif.dif.classical.rdif:raw", "RDIF_R", "score points", 0.05, "worst"),
+    "rdif-s": Method("catdif.dif.classical.rdif:squared", "RDIF_S", "score points", 0.02, "worst"),
+    "rdif-rs": Method("catdif.dif.classical.rdif:joint", "RDIF_RS", "score points", 0.05, "worst"),
+    "catsib": Method("catdif.dif.classical.catsib:test", "CATSIB", "score points", 0.05, "worst"),
 }
 
 

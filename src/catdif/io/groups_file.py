@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from catdif.data.labels import ignoring_case
 from catdif.errors import listed
 from catdif.io.columns import Columns, plain, read_columns
-from catdif.io.labels import ignoring_case
 from catdif.io.problems import Problems
 from catdif.io.sheets import FileOptions, Header, Source
 

@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
+from catdif.data.pool import MODELS, Pool, step_columns
 from catdif.io.columns import Columns, plain, read_columns
 from catdif.io.problems import Problems
 from catdif.io.sheets import FileOptions, Header, Source
-from catdif.irt.pool import MODELS, Pool, step_columns
 
 MAX_ITEMS = 20_000
 MAX_STEPS = 100

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from catdif.data.pool import Pool
+from catdif.data.standin import standin_pool
 from catdif.io.pool_file import read_pool
 from catdif.io.pool_source import pool_files
 from catdif.io.sheets import FileOptions
 from catdif.io.timss import read_timss
-from catdif.irt.pool import Pool
-from catdif.irt.standin import standin_pool
 
 
 def load_pool(source: str, scaling: float = 1.0, copies: int = 1, options: FileOptions | None = None) -> Pool:

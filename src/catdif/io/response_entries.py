@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from catdif.data.labels import in_natural_order, locate
+from catdif.data.pool import Pool
 from catdif.errors import InputError, listed
 from catdif.io.columns import Columns, as_numbers
-from catdif.io.labels import in_natural_order, locate
 from catdif.io.response_layout import ResponseOptions
-from catdif.irt.pool import Pool
 
 _NOT_GIVEN, _UNREADABLE = -1, -2
 _MISSING_ADVICE = "If that code means omitted or not reached, name it with --missing."

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from catdif.data.labels import ignoring_case
 from catdif.io.columns import Columns
 from catdif.io.groups_file import read_groups
-from catdif.io.labels import ignoring_case
 from catdif.io.response_layout import PER_EXAMINEE, ResponseOptions
 
 _FURTHEST_THETA = 50

@@ -5,15 +5,16 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from catdif.io.labels import in_natural_order
+from catdif.data.labels import in_natural_order
+from catdif.data.log import Log
+from catdif.data.pool import Pool
 from catdif.io.pool_file import MAX_ITEMS
 from catdif.io.problems import Problems
 from catdif.io.response_entries import in_test_order, long_entries, wide_entries
 from catdif.io.response_examinees import check_scale, examinee_table
 from catdif.io.response_layout import ResponseOptions, read_table
 from catdif.io.sheets import Source
-from catdif.irt.log import Log, Responses
-from catdif.irt.pool import Pool
+from catdif.irt.responses import Responses
 
 
 class ResponseData(NamedTuple):

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from catdif.data.labels import locate
+from catdif.data.pool import Pool
 from catdif.errors import InputError, listed
 from catdif.io.columns import Columns, as_numbers, plain, read_columns
-from catdif.io.labels import locate
 from catdif.io.problems import Problems
 from catdif.io.sheets import FileOptions, Header, Source
-from catdif.irt.pool import Pool
 
 PER_EXAMINEE = ("theta_final", "se_final", "theta_true")
 _NUMBERS = ("position", "theta_before", *PER_EXAMINEE)

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from catdif.data.pool import Pool
 from catdif.errors import InputError, listed
 from catdif.io.columns import plain, read_columns
 from catdif.io.pool_file import read_pool
 from catdif.io.problems import Problems
 from catdif.io.sheets import FileOptions, Header, workbook_sheets
-from catdif.irt.pool import Pool
 
 _ITEM_ID = r"MP\d{5}[A-Z]?"  # the 2019 paper items; other rows link to earlier cycles
 _PARAMETERS = {"slope": "a", "location": "b", "guessing": "c", "step_1": "d1", "step_2": "d2"}

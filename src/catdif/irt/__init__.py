@@ -1,1 +1,1 @@
-"""Item response theory: models, pools, scoring and calibration."""
+"""Item response theory on plain arrays: item models, ability estimates and calibration."""

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif.irt.log import Responses
 from catdif.irt.marginal import Expectation, expectation, moments
 from catdif.irt.models import Items
-from catdif.irt.pool import Pool, dichotomous_pool
+from catdif.irt.responses import Responses
 from catdif.irt.scoring import Quadrature, normal_quadrature
 
 _MAX_ITERATIONS = 500
@@ -19,7 +18,8 @@ _PRIOR_PRECISION = np.array([0.01, 1.0])
 
 
 class Calibration(NamedTuple):
-    pool: Pool
+    a: np.ndarray  # all 1 for the Rasch model
+    b: np.ndarray
     ability_sd: float
     log_likelihood: float
     converged: bool
@@ -39,9 +39,8 @@ def _two_parameter_steps(found: Expectation, b: np.ndarray, log_a: np.ndarray) -
     return steps
 
 
-def calibrate(responses: Responses, names: np.ndarray, model: str) -> Calibration:
+def calibrate(responses: Responses, n_items: int, model: str) -> Calibration:
     """Fit "rasch" (ability SD free) or "2pl" (SD 1) to 0/1 responses. Ability is normal with mean 0."""
-    n_items = len(names)
     given = np.bincount(responses.item, minlength=n_items)
     right = np.bincount(responses.item[responses.response == 1], minlength=n_items)
     b, log_a, sd = np.log((given - right + 0.5) / (right + 0.5)), np.zeros(n_items), 1.0
@@ -66,5 +65,4 @@ def calibrate(responses: Responses, names: np.ndarray, model: str) -> Calibratio
         if change < _TOLERANCE[model]:
             break
     b = b.round(8)  # Rasch items with one total are tied, whatever the order of the sums
-    table = dichotomous_pool(names, b, None if model == "rasch" else np.exp(log_a))
-    return Calibration(Pool(table, fitted_to_responses=True), sd, found.log_likelihood, change < _TOLERANCE[model])
+    return Calibration(np.exp(log_a), b, sd, found.log_likelihood, change < _TOLERANCE[model])

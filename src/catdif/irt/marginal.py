@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif.compiled import inlined, kernel
-from catdif.irt.log import Responses
+from catdif._runtime.compiled import inlined, kernel
 from catdif.irt.models import Curves, Items, curves
+from catdif.irt.responses import Responses
 from catdif.irt.scoring import Quadrature, posterior_weights
 
 _MOST_INFORMATION_LOST = 0.8

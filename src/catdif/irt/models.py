@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif.compiled import inlined, inner, kernel, logistic
+from catdif._runtime.compiled import inlined, inner, kernel, logistic
 
 
 class Items(NamedTuple):

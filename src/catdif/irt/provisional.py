@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif.compiled import inlined, kernel
-from catdif.irt.log import Responses
+from catdif._runtime.compiled import inlined, kernel
 from catdif.irt.models import Items, curves
+from catdif.irt.responses import Responses
 from catdif.irt.scoring import BOUND, mean_and_sd, normal_quadrature
 
 START = 0.0

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif.compiled import inlined, inner, kernel
-from catdif.irt.log import Responses
+from catdif._runtime.compiled import inlined, inner, kernel
 from catdif.irt.models import Items, curves, information, probabilities, theta_score
+from catdif.irt.responses import Responses
 
 BOUND = 4.0
 _SEARCH_GRID = np.linspace(-BOUND, BOUND, 161)

@@ -1,1 +1,1 @@
-"""Tables, figures and HTML pages."""
+"""Rendering that all reports share: style, tables and pages."""

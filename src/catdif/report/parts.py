@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from tabulate import tabulate
 
+from catdif._runtime.sources import PIPELINE
 from catdif.io.output import atomic, write_csv, write_text
-from catdif.sources import PIPELINE
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catdif._runtime.compiled import inlined
 from catdif.cat.selection.shortlist import Shortlist, SoFar, as_good, offer
 from catdif.cat.settings import Rules
-from catdif.compiled import inlined
+from catdif.data.pool import Pool
 from catdif.irt.models import information_table
-from catdif.irt.pool import Pool
 from catdif.irt.scoring import BOUND
 
 _POINTS = 801

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catdif._runtime.compiled import inner
 from catdif.cat.selection.shortlist import Shortlist, SoFar, offer
 from catdif.cat.settings import Rules
-from catdif.compiled import inner
+from catdif.data.pool import Pool
 from catdif.irt.models import Items, curves, information, probabilities
-from catdif.irt.pool import Pool
 from catdif.irt.scoring import normal_quadrature
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif.compiled import inlined
+from catdif._runtime.compiled import inlined
 
 _ROUNDING = 1e-12  # relative. Rasch items often tie, and the last digits differ between processors
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catdif._runtime.compiled import inlined
 from catdif.cat.blueprint import constraints
 from catdif.cat.selection import max_information
 from catdif.cat.selection.max_information import ByInformation, grid_point
 from catdif.cat.selection.shortlist import Shortlist, SoFar, as_good, offer
 from catdif.cat.settings import Rules
-from catdif.compiled import inlined
-from catdif.irt.pool import Pool
+from catdif.data.pool import Pool
 
 _TIE = 1e-9
 

@@ -1,0 +1,1 @@
+"""What catdif needs of the machine: compiling, source fingerprints and worker processes."""

@@ -1,0 +1,1 @@
+"""Pools, logs and groups. They are checked when built and never change."""

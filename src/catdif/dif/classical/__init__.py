@@ -1,0 +1,1 @@
+"""The established tests that match on a score: MH, logistic regression, RDIF and CATSIB."""

@@ -1,1 +1,0 @@
-"""The model behind `mml` and `mml-slope`. docs/methods.md explains it."""

@@ -1,0 +1,1 @@
+"""The first paper's logistic models, and the engines that fit them."""

@@ -1,0 +1,1 @@
+"""mml: DIF by marginal likelihood, with all items in one hierarchical model."""

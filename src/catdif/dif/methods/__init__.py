@@ -1,1 +1,0 @@
-"""One file a DIF method. Each is named in `dif/registry.py`."""

@@ -1,0 +1,57 @@
+"""Responses as kernels use them: tests of any length, one after another."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Responses(NamedTuple):
+    """Examinee e answered item[start[e]:start[e + 1]], in that order."""
+
+    start: np.ndarray  # int64
+    item: np.ndarray  # int32, an index into the pool
+    response: np.ndarray  # int8
+
+    @classmethod
+    def of(cls, lengths: np.ndarray, item: np.ndarray, response: np.ndarray) -> "Responses":
+        # One type for each array, and writable: any other would compile every kernel again.
+        start = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+        return cls(start, np.require(item, np.int32, ["C", "W"]), np.require(response, np.int8, ["C", "W"]))
+
+    @classmethod
+    def from_matrix(cls, matrix: np.ndarray) -> "Responses":
+        """From [examinee, item], where a negative value means not given."""
+        given = matrix >= 0
+        return cls.of(given.sum(axis=1), np.nonzero(given)[1], matrix[given])
+
+    @property
+    def n_examinees(self) -> int:
+        return len(self.start) - 1
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.start)
+
+    @property
+    def position(self) -> np.ndarray:
+        """Each response's place in its test, from 1."""
+        return np.arange(1, len(self.item) + 1) - self.spread(self.start[:-1])
+
+    def spread(self, per_examinee: np.ndarray) -> np.ndarray:
+        """One value an examinee, repeated for each of their responses."""
+        return np.repeat(per_examinee, self.lengths)
+
+    def total(self, per_response: np.ndarray) -> np.ndarray:
+        """One whole number a response, summed for each examinee."""
+        running = np.concatenate([[0], np.cumsum(per_response)])
+        return np.diff(running[self.start])
+
+    def of_examinees(self, chosen: np.ndarray) -> "Responses":
+        """The tests of the examinees that a mask chooses."""
+        rows = self.spread(chosen)
+        return Responses.of(self.lengths[chosen], self.item[rows], self.response[rows])
+
+    def of_items(self, chosen: np.ndarray) -> "Responses":
+        """Everyone's responses to the items that a mask chooses."""
+        rows = chosen[self.item]
+        return Responses.of(self.total(rows), self.item[rows], self.response[rows])

@@ -1,0 +1,1 @@
+"""Simulation studies of any design: config, stages, storage, summaries and report."""

@@ -1,0 +1,112 @@
+"""The study's findings in words. Every number and verdict in them is computed from the tables."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from catdif.montecarlo.report.results import label
+from catdif.montecarlo.summaries import LARGE
+from catdif.report.parts import Table
+
+_COMPARED = {
+    "table3": "Table 3 (precision of the ability estimates)",
+    "table4": "Table 4 (Type I error without DIF)",
+    "table5": "Table 5 (Type I error beside biased items)",
+    "table6": "Table 6 (power)",
+}
+_BAND = 0.3  # a method holds its level within this share of alpha: 3.5% to 6.5% at .05
+
+
+def span(values: pd.Series, digits: int = 3) -> str:
+    low, high = (f"{value:.{digits}f}" for value in (values.min(), values.max()))
+    return low if low == high else f"{low} to {high}"
+
+
+def _by_method(rows: pd.DataFrame, column: str) -> str:
+    return ", ".join(
+        f"{label(str(method))} {mean:.3f}" for method, mean in rows.groupby("method", sort=False)[column].mean().items()
+    )
+
+
+def _against_paper(tables: dict[str, Table]) -> Iterator[str]:
+    for name, title in _COMPARED.items():
+        rows = tables[f"{name}_comparison"].data.dropna(subset="ours")
+        if rows.empty:
+            continue
+        agree, close, differ = ((rows["verdict"] == verdict).sum() for verdict in ("agrees", "close", "differs"))
+        verdict = (
+            "reproduces" if not differ else "reproduces in part" if 2 * differ < len(rows) else "does not reproduce"
+        )
+        text = (
+            f"{title} {verdict}: of {len(rows)} values, {agree} agree within Monte Carlo error, {close} "
+            f"are close and {differ} differ."
+        )
+        if "n_items" in rows:
+            text += (
+                f" Ours run from {span(rows['ours'])} on {span(rows['n_items'], 0)} items;"
+                f" the paper's from {span(rows['paper'])} on {span(rows['paper_n_items'], 0)}."
+            )
+        yield text
+
+
+def _rates(tables: dict[str, Table], alpha: float) -> Iterator[str]:
+    for name, lead in [
+        ("table4", f"Without DIF, the mean Type I error at alpha {alpha:g} is"),
+        ("table5", "Beside biased items it is"),
+    ]:
+        if not (rows := tables[name].data.dropna(subset="mean")).empty:
+            yield f"{lead}: {_by_method(rows, 'mean')}."
+    power = tables["table6"].data.dropna(subset="mean")
+    for parameter, rows in power.groupby(power.get("dif_parameter", np.full(len(power), "")), sort=False):
+        yield f"Mean power{f' for DIF in {parameter}' if parameter else ''} is: {_by_method(rows, 'mean')}."
+
+
+def _levels_held(unconditional: pd.DataFrame, alpha: float) -> Iterator[str]:
+    rows = unconditional[unconditional["min_responses"] == LARGE].dropna(subset="type1")
+    worst, limit = rows.groupby("method", sort=False)["type1"].max(), alpha * (1 + _BAND)
+    for is_held, lead in [
+        (True, f"at most {limit:.1%} in every condition"),
+        (False, f"over {limit:.1%} in at least one"),
+    ]:
+        if len(methods := worst[(worst <= limit) == is_held]):
+            listing = ", ".join(f"{label(str(method))} {rate:.1%}" for method, rate in methods.items())
+            yield (
+                f"Among clean items with {LARGE} or more responses, these methods flag {lead} (their worst): {listing}."
+            )
+    if rows["coverage"].notna().any():
+        yield (
+            f"mml's 95% intervals cover the true shift in {span(100 * rows['coverage'], 1)}% of those "
+            "items and the biased ones."
+        )
+
+
+def _convergence(table: pd.DataFrame) -> Iterator[str]:
+    rows = table[(table["responses_per_item"] == "all") & (table["method"] == "m6") & (table["n_fits"] > 0)]
+    if len(rows):
+        usable, singular = (
+            np.average(rows[name], weights=rows["n_fits"].astype(float)) for name in ("usable", "singular")
+        )
+        yield (
+            f"Of {rows['n_fits'].sum():,} M6 fits, {usable:.1%} are usable and {singular:.1%} are "
+            "singular (a variance at its boundary)."
+        )
+
+
+def study_findings(tables: dict[str, Table], alpha: float) -> list[str]:
+    return [
+        *_against_paper(tables),
+        *_rates(tables, alpha),
+        *_levels_held(tables["unconditional"].data, alpha),
+        *_convergence(tables["convergence"].data),
+    ]
+
+
+def audit_findings(audit: pd.DataFrame, n_items: int) -> list[str]:
+    checks = audit[audit["n_fits"] > 0]
+    outcome = "failed" if (checks["verdict"] == "failed").any() else "passed"
+    return [
+        f"The native engine {outcome} its audit on {n_items:,} randomly chosen items refitted in R: "
+        f"{(checks['verdict'] == 'met').sum()} of "
+        f"{len(checks)} checks met their target, and the lowest agreement was {checks['share'].min():.1%}."
+    ]

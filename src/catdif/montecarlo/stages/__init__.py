@@ -1,0 +1,1 @@
+"""The stages of a study, one file each: simulate, clean, fit, summarize."""

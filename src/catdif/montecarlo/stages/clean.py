@@ -1,0 +1,43 @@
+"""The clean-and-bin stage: each item's fate, and its counts by interval, group and response."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from catdif.cat.simulation import FOCAL
+from catdif.data.log import Log
+from catdif.data.pool import Pool
+from catdif.dif.cleaning import Cleaned, clean
+from catdif.dif.settings import Cleaning
+from catdif.io.parquet import read_row_groups, row_groups
+from catdif.montecarlo.storage import Stamp, read_logs
+
+_AXES = ("item", "interval", "focal", "response")
+
+
+def focal_mask(log: Log) -> np.ndarray:
+    return np.array(log.examinees["group"] == FOCAL)
+
+
+def clean_batch(
+    pool: Pool, cleaning: Cleaning, stamp: Stamp, responses: Path, examinees: Path, fates: Path, cells: Path
+) -> None:
+    names = pa.array(pool.names)
+    with row_groups(fates, stamp._asdict()) as fate_file, row_groups(cells, stamp._asdict()) as cell_file:
+        for replication, log in zip(stamp.replications, read_logs(responses, examinees), strict=True):
+            assert log.theta_before is not None
+            cleaned = clean(log.responses, focal_mask(log), log.theta_before, pool.items.top_score, cleaning)
+            fate, counts = cleaned.fate, cleaned.counts
+            fate_file.add(pa.table({"replication": np.full(len(pool), replication), "item": names, "fate": fate}))
+            filled = np.flatnonzero(counts)
+            place = (axis.astype(np.int32) for axis in np.unravel_index(filled, counts.shape))
+            cell_file.add(pa.table({**dict(zip(_AXES, place, strict=True)), "count": counts.ravel()[filled]}))
+
+
+def read_cleaned(fates: Path, cells: Path, cleaning: Cleaning) -> Iterator[Cleaned]:
+    for items, filled in zip(read_row_groups(fates), read_row_groups(cells), strict=True):
+        counts = np.zeros((len(items), cleaning.intervals, 2, 2), np.int32)
+        counts[tuple(filled[axis].to_numpy() for axis in _AXES)] = filled["count"].to_numpy()
+        yield Cleaned(items["fate"].to_numpy(), counts)

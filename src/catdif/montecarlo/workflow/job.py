@@ -1,0 +1,41 @@
+"""What every workflow script starts with."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from traceback import print_exc
+from typing import Any, NamedTuple
+
+from catdif._runtime.collector import collect_seldom
+from catdif.errors import InputError
+
+
+class Job(NamedTuple):
+    input: dict[str, Any]  # a Path, or a list of them
+    output: dict[str, Any]
+    params: Any
+    wildcards: Any
+
+
+def _paths(files: Any) -> dict[str, Any]:
+    return {name: Path(value) if isinstance(value, str) else list(map(Path, value)) for name, value in files.items()}
+
+
+@contextmanager
+def running(script_globals: dict[str, Any]) -> Iterator[Job]:
+    """Takes the object that Snakemake puts among a script's globals, and sends all output to the rule's log."""
+    collect_seldom()
+    snakemake, start = script_globals["snakemake"], time.perf_counter()
+    with Path(snakemake.log[0]).open("w", encoding="utf-8") as log, redirect_stdout(log), redirect_stderr(log):
+        try:
+            yield Job(_paths(snakemake.input), _paths(snakemake.output), snakemake.params, snakemake.wildcards)
+        except InputError as error:
+            print(f"Error: {error}", file=sys.__stderr__)  # first, since a full disk takes the log with it
+            print(f"Error: {error}")
+            sys.exit(1)
+        except Exception:
+            print_exc()
+            sys.exit(1)
+        print(f"Done in {time.perf_counter() - start:.1f} s.")

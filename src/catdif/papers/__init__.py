@@ -1,0 +1,1 @@
+"""What only the two papers need: the numeric example, the exam stand-in and the published values."""

@@ -1,0 +1,1 @@
+"""What biased items do to the scores of a replayed adaptive test."""

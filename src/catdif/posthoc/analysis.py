@@ -1,0 +1,123 @@
+"""The second paper (Kim, Choi and Seo 2025): what biased items do to the scores of a replayed CAT."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from catdif.cat.administration import AdaptiveTest
+from catdif.cat.answers import generated
+from catdif.cat.settings import Rules
+from catdif.cat.simulation import replay, streams
+from catdif.data.groups import choose_groups, two_groups
+from catdif.data.log import Log
+from catdif.data.pool import Pool
+from catdif.dif.data import DifData
+from catdif.dif.marginal.pool_checks import calibrated_pool, checked_scale
+from catdif.dif.registry import run_method
+from catdif.dif.result import OK
+from catdif.dif.settings import Fitting
+from catdif.errors import InputError
+from catdif.io.response_file import ResponseData
+from catdif.posthoc.settings import PosthocSettings
+
+ALL, DIF_FREE, CONTROL = "all items", "DIF-free", "control"
+TRUTH = "true ability"
+
+
+class Origin(NamedTuple):
+    data: str  # what the responses are
+    reference: str
+    focal: str
+
+
+class Posthoc(NamedTuple):
+    items: pd.DataFrame  # item, b, the method's results, flagged, removed_in_control
+    is_focal: np.ndarray
+    fixed_form: dict[str, np.ndarray]  # abilities from each item set, and the truth if it is known
+    adaptive: dict[str, pd.DataFrame]  # theta_final, se_final and length under each condition
+    notes: list[str]
+    settings: PosthocSettings
+    origin: Origin
+
+
+def matched_clean_items(difficulty: np.ndarray, flagged: np.ndarray, clean: np.ndarray) -> np.ndarray:
+    """A mask of as many clean items as are flagged, as close to them in difficulty as can be."""
+    _, partners = linear_sum_assignment((difficulty[flagged, None] - difficulty[clean]) ** 2)
+    return np.isin(np.arange(len(difficulty)), np.flatnonzero(clean)[partners])
+
+
+def _adaptive_test(
+    log: Log, pool: Pool, used: np.ndarray, reference: np.ndarray, settings: PosthocSettings
+) -> pd.DataFrame:
+    rules = Rules(
+        length=int(used.sum()),
+        estimator="eap",
+        final_estimator="eap",
+        selection="mepv",
+        randomesque=1,
+        stop_se=settings.stop_se,
+        se_kind=settings.se_kind,
+        nodes=settings.nodes,
+    )
+    stream = streams(settings.seed)
+    if settings.source == "replay":
+        given = replay(AdaptiveTest(pool, rules), Log(log.responses.of_items(used), log.examinees), stream)
+    else:
+        part = Pool(pool.table[used], pool.scaling)
+        answers = generated(np.nan_to_num(reference), np.zeros(len(reference), bool), part.items, part.items)
+        given = AdaptiveTest(part, rules).administer(answers, stream("test"))
+    return given.examinees[["theta_final", "se_final"]].assign(length=given.responses.lengths)
+
+
+def run_posthoc(
+    given: ResponseData, pool: Pool | None, focal: str, reference: str | None, settings: PosthocSettings
+) -> Posthoc:
+    """With no pool, the items are calibrated as Rasch items."""
+    reference, [focal] = choose_groups(given.log, given.name, [focal], reference)
+    log, is_focal = two_groups(given.log, reference, focal)
+    truth, item_names = log.examinees.get("theta_true"), given.item_names
+    log = Log(log.responses, log.examinees[["examinee"]])  # abilities come from the responses alone
+    fitting = Fitting(purification_alpha=settings.alpha)
+    if pool is None:
+        pool, notes = calibrated_pool(log.responses, item_names, "rasch")
+        pool = replace(pool, table=pool.table.assign(b=pool.table["b"] + settings.ability_mean))
+        data = DifData(log, pool, is_focal, fitting=fitting)
+    else:
+        data, notes = checked_scale(DifData(log, pool, is_focal, fitting=fitting))
+    result = run_method(settings.method, data)
+    taken, difficulty = data.n.sum(axis=1) > 0, data.pool.items.location
+    flagged = (result.status == OK) & (result.p < settings.alpha)
+    if flagged.sum() == taken.sum():
+        raise InputError(f"{settings.method} flags every item, so none is left for the reference abilities.")
+    control = matched_clean_items(difficulty, flagged, taken & ~flagged)
+    if control.sum() < flagged.sum():
+        notes.append(f"More items are flagged than not, so the control removes only {control.sum()}.")
+
+    item_sets = {ALL: taken, DIF_FREE: taken & ~flagged, CONTROL: taken & ~control}
+    fixed_form = {name: data.scorer.mle(log.responses.of_items(used)).theta for name, used in item_sets.items()}
+    adaptive = {
+        name: _adaptive_test(log, data.pool, used, fixed_form[DIF_FREE], settings) for name, used in item_sets.items()
+    }
+    if truth is not None and settings.source == "replay":
+        fixed_form[TRUTH] = truth.to_numpy()
+    scored = ~np.isnan(list(fixed_form.values())).any(axis=0)
+    if min(is_focal[scored].sum(), (~is_focal[scored]).sum()) < 3:
+        raise InputError("Fewer than three examinees of a group answered items that every condition keeps.")
+    if not scored.all():
+        notes.append(f"{(~scored).sum():,} examinees are left out: one of the conditions leaves them no item.")
+    items = pd.DataFrame(
+        {"item": item_names, "b": difficulty, **result.columns(), "flagged": flagged, "removed_in_control": control}
+    )
+    return Posthoc(
+        items[taken],
+        is_focal[scored],
+        {name: theta[scored] for name, theta in fixed_form.items()},
+        {name: table[scored] for name, table in adaptive.items()},
+        notes + result.notes,
+        settings,
+        Origin(Path(given.name).name, reference, focal),
+    )

@@ -1,0 +1,95 @@
+"""The post-hoc study's tables, figures and page, for the workflow and for the command alike."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from catdif.dif.registry import method_named
+from catdif.io.output import write_text
+from catdif.posthoc import tables as posthoc_tables
+from catdif.posthoc.analysis import CONTROL, DIF_FREE, TRUTH, Posthoc
+from catdif.posthoc.figures import posthoc_figures
+from catdif.posthoc.settings import PosthocSettings
+from catdif.report.html import parts_page
+from catdif.report.parts import Table, publish
+
+HEADING = "What DIF does to adaptive test scores"
+_CLAIMS = {
+    (DIF_FREE, DIF_FREE): (
+        "Removing the flagged items, judged as in the paper against abilities from the items that remain,"
+    ),
+    (CONTROL, CONTROL): "The control, removing as many clean items and judged in the same way,",
+    (DIF_FREE, TRUTH): "Judged against the true abilities, removing the flagged items",
+    (CONTROL, TRUTH): "Judged against the true abilities, the control",
+}
+
+
+def _beside_paper(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    def ours(row: Any) -> float:
+        table = tables[row.table]
+        rows = table[table.iloc[:, 0] == row.row]
+        return (rows[rows["group"] == row.group] if "group" in rows else rows)[row.measure].iloc[0]
+
+    # From the text of Kim, Choi and Seo (2025), doi:10.3352/jeehp.2025.22.31.
+    paper = pd.read_csv(Path(__file__).with_name("published.csv"))
+    paper.insert(4, "ours", [float(ours(row)) for row in paper.itertuples()])
+    return paper.assign(table=paper["table"].str.replace("posthoc_table", "Table "))
+
+
+def _findings(study: Posthoc, changes: pd.DataFrame, settings: PosthocSettings) -> Iterator[str]:
+    flagged = study.items[study.items["flagged"]]
+    yield (
+        f"{method_named(settings.method).label} flags {len(flagged)} of {len(study.items)} items at "
+        f"{settings.alpha:g}; {(flagged['estimate'] < 0).sum()} of them work against the focal group."
+    )
+    rows = changes.set_index(["condition", "judged_against", "group", "measure"])
+
+    def change(*key: str, digits: int = 3) -> str:
+        row = rows.loc[key]
+        return (
+            f"from {row['all_items']:.{digits}f} to {row['value']:.{digits}f} "
+            f"({row['difference']:+.{digits}f}, 95% interval {row['lower']:+.{digits}f} to "
+            f"{row['upper']:+.{digits}f})"
+        )
+
+    for pair, claim in _CLAIMS.items():
+        if (*pair, "everyone", "rmse") in rows.index:
+            yield f"{claim} takes the RMSE {change(*pair, 'everyone', 'rmse')}."
+    standard = TRUTH if TRUTH in study.fixed_form else DIF_FREE
+    gap = rows.loc[(DIF_FREE, standard, "focal", "bias")] - rows.loc[(DIF_FREE, standard, "reference", "bias")]
+    yield (
+        "The focal group's bias less the reference group's, against the "
+        f"{'true' if standard == TRUTH else 'reference'} abilities, is "
+        f"{gap['all_items']:+.3f} with all items and {gap['value']:+.3f} without the flagged ones."
+    )
+    yield (
+        "Without the flagged items, the mean test length goes "
+        f"{change(DIF_FREE, DIF_FREE, 'everyone', 'length', digits=1)}."
+    )
+
+
+def publish_posthoc(study: Posthoc, folder: Path) -> dict[str, Any]:
+    """Write folder/tables, folder/figures and folder/report.html; return the part for a larger report."""
+    settings, origin = study.settings, study.origin
+    frames = {
+        "posthoc_table1": posthoc_tables.difficulties(study),
+        "posthoc_table2": posthoc_tables.fixed_form_abilities(study),
+        "posthoc_table3": posthoc_tables.accuracy_by_group(study),
+        "posthoc_table4": posthoc_tables.accuracy_by_band(study),
+        "posthoc_differences": posthoc_tables.differences(study, settings.resamples, settings.seed),
+    }
+    frames |= {"posthoc_published": _beside_paper(frames), "posthoc_items": study.items}
+    part = publish(
+        folder,
+        HEADING,
+        f"Data: {origin.data}. Reference group: {origin.reference}; focal: {origin.focal}.",
+        [*study.notes, *_findings(study, frames["posthoc_differences"], settings)],
+        [Table(name, frame.assign(data=origin.data), frame, folded=len(frame) > 36) for name, frame in frames.items()],
+        posthoc_figures(study.items, frames["posthoc_table4"], origin.reference, origin.focal),
+    )
+    provenance = {"Data": origin.data, **{name: str(value) for name, value in asdict(settings).items()}}
+    write_text(parts_page(HEADING, [part], provenance, []), folder / "report.html")
+    return part

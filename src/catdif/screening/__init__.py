@@ -1,0 +1,1 @@
+"""A testing programme's review of its own responses."""

@@ -1,0 +1,144 @@
+"""The screening page and the terminal summary. Plots are inline SVG, which stays quick for 800 items."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from catdif.dif.data import MIN_PER_GROUP
+from catdif.dif.marginal.mml import can_fit
+from catdif.dif.registry import method_named
+from catdif.dif.result import OK
+from catdif.dif.settings import Cleaning
+from catdif.report.html import render
+from catdif.screening.analysis import Comparison, Screening
+from catdif.screening.item_review import ItemCurves, item_curves, score_effects
+from catdif.screening.settings import DEFAULT_METHOD, ScreeningSettings
+
+_LISTED_IN_TERMINAL = 10
+_WHY_NOT = {
+    "not administered": "Nobody in these two groups answered it.",
+    "one group": "Only one group answered it.",
+    "too few responses": f"It needs {Cleaning.min_responses} responses, {MIN_PER_GROUP} of them from each group.",
+    "one response value": "Everyone got the same score on it.",
+    "anchor": "It was named as free of DIF.",
+    "too few items to compare": "Fewer than four items can be tested, so none can serve as a standard.",
+}
+
+
+def _scale(low: float, high: float, first: float, last: float) -> Callable[[Any], Any]:
+    return lambda value: np.round(first + (np.clip(value, low, high) - low) / (high - low) * (last - first), 1)
+
+
+def _ticks(low: float, high: float, place: Callable[[Any], Any], most: int = 8) -> list[tuple[float, str]]:
+    step = 2 ** np.ceil(np.log2((high - low) / most))
+    return [
+        (place(value), f"{value + 0.0:g}") for value in np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+    ]
+
+
+def _curve_plot(curves: ItemCurves) -> dict[str, Any]:
+    x, y = _scale(curves.theta[0], curves.theta[-1], 34, 232), _scale(0, curves.top_score, 140, 8)
+    return {
+        "line": " ".join(f"{across},{up}" for across, up in zip(x(curves.theta), y(curves.expected), strict=True)),
+        "points": [list(zip(x(rows[:, 0]), y(rows[:, 1]), strict=True)) for rows in curves.observed],
+        "x_ticks": _ticks(curves.theta[0], curves.theta[-1], x, most=6),
+        "y_ticks": [(y(value), f"{value:g}") for value in np.linspace(0, curves.top_score, 3)],
+    }
+
+
+def _effect_plot(rows: pd.DataFrame, threshold: float) -> dict[str, Any]:
+    """Effect against precision, so that the noise of sparse items is seen for what it is."""
+    sizes = rows["estimate"].abs()
+    reach = 1.15 * max(
+        sizes[rows["flagged"]].max() if rows["flagged"].any() else 0, sizes.quantile(0.9), 2 * threshold, 0.5
+    )
+    bottom = max(min(rows["se"].max(), 1.0), rows["se"].median()) * 1.1
+    x, y = _scale(-reach, reach, 60, 880), _scale(0, bottom, 24, 300)
+    return {
+        "points": list(zip(x(rows["estimate"]), y(rows["se"]), rows.itertuples(), strict=True)),
+        "x_ticks": _ticks(-reach, reach, x),
+        "y_ticks": _ticks(0, bottom, y),
+        "band": (x(-threshold), x(threshold)),
+    }
+
+
+def _flagged_first(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["status"] == OK].sort_values(["flagged", "effect"], ascending=False, kind="stable")
+
+
+def _section(comparison: Comparison, settings: ScreeningSettings) -> dict[str, Any]:
+    table, data = comparison.table, comparison.data
+    by_method = {name: table[table["method"] == name].reset_index(drop=True) for name in settings.methods}
+    main = by_method[DEFAULT_METHOD]
+    tested = _flagged_first(main)
+    flags = pd.DataFrame({name: rows["flagged"] for name, rows in by_method.items()})
+    drawn = (
+        list(dict.fromkeys([*tested.index[tested["flagged"]], *flags.index[flags.any(axis=1)]]))
+        if can_fit(data)
+        else []
+    )
+    curves = item_curves(data, np.array(drawn)) if drawn else {}
+    untested = main[main["status"] != OK].groupby("status")["item"]
+    return {
+        "comparison": comparison,
+        "flagged": list(tested[tested["flagged"]].itertuples()),
+        "tested": list(tested.itertuples()),
+        "cards": [
+            {"row": main.loc[item], "methods": list(flags.columns[flags.loc[item]]), **_curve_plot(curves[item])}
+            for item in drawn
+        ],
+        "effects": _effect_plot(tested, settings.threshold(DEFAULT_METHOD)) if len(tested) else None,
+        "scores": score_effects(data, main["flagged"].to_numpy()).to_dict("records") if main["flagged"].any() else None,
+        "untested": [(reason, _WHY_NOT.get(str(reason), ""), list(items)) for reason, items in untested],
+        "others": [
+            {
+                "method": method_named(name),
+                "statuses": rows["status"].value_counts().to_dict(),
+                "flagged": list(_flagged_first(rows[rows["flagged"]]).itertuples()),
+            }
+            for name, rows in by_method.items()
+            if name != DEFAULT_METHOD
+        ],
+    }
+
+
+def screening_page(screening: Screening, settings: ScreeningSettings, inputs: dict[str, str]) -> str:
+    rules = {
+        f"Flag rule, {name}": f"Benjamini-Hochberg adjusted p below {settings.alpha:g}, and an effect of at least "
+        f"{settings.threshold(name):.3g} ({method_named(name).unit})"
+        for name in settings.methods
+    }
+    return render(
+        "screening.html",
+        title="Screening for differential item functioning",
+        notes=screening.notes,
+        sections=[_section(comparison, settings) for comparison in screening.comparisons],
+        threshold=settings.threshold(DEFAULT_METHOD),
+        alpha=settings.alpha,
+        provenance=inputs | rules | {"Anchors": ", ".join(settings.anchors) or "none named", "Engine": settings.engine},
+    )
+
+
+def terminal_summary(screening: Screening) -> Iterator[str]:
+    yield from (f"Note: {note}" for note in screening.notes)
+    for comparison in screening.comparisons:
+        n_reference, n_focal = comparison.abilities["n"]
+        yield (
+            f"{comparison.focal} ({n_focal:,} examinees) against {comparison.reference} ({n_reference:,}): "
+            f"mean ability differs by {comparison.gap:+.2f} SD."
+        )
+        for method, rows in comparison.table.groupby("method", sort=False):
+            tested, flagged = _flagged_first(rows), _flagged_first(rows[rows["flagged"]])
+            yield (
+                f"{method}: {len(flagged)} of {len(tested)} tested items flagged; {len(rows) - len(tested)} not tested."
+            )
+            if method == DEFAULT_METHOD:
+                for row in flagged.head(_LISTED_IN_TERMINAL).itertuples():
+                    yield (
+                        f"  {row.item}  {row.estimate:+.2f} logits ({row.lower:+.2f} to "
+                        f"{row.upper:+.2f}), favours {row.favours}"
+                    )
+                if len(flagged) > _LISTED_IN_TERMINAL:
+                    yield f"  ... and {len(flagged) - _LISTED_IN_TERMINAL} more"

@@ -1,1 +1,0 @@
-"""Whole analyses: the Monte Carlo study, the example, the post-hoc study and screening."""
