@@ -2,10 +2,13 @@
 
 from snakemake.utils import min_version
 
+from catdif._runtime.snakemake_run import SnakemakeRun
+
 min_version("9.27")
+RUN = SnakemakeRun(workflow)
 
 # Snakemake would merge a user's config into this one, and with it the two designs.
-if not workflow.overwrite_configfiles:
+if not RUN.has_own_config:
 
     configfile: f"{workflow.basedir}/config/config.yaml"
 
@@ -22,6 +25,7 @@ include: "workflow/rules/audit.smk"
 include: "workflow/rules/example.smk"
 include: "workflow/rules/posthoc.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/hooks.smk"
 
 
 rule all:
@@ -47,11 +51,3 @@ rule posthoc:
     """The second paper alone."""
     input:
         f"{OUT}/posthoc/report.html",
-
-
-onstart:
-    announce_start()
-
-
-onsuccess:
-    announce_reports()

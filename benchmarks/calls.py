@@ -11,8 +11,7 @@ from timing import Timing, call
 
 import catdif
 from catdif.dif.data import DifData
-from catdif.dif.registry import METHODS, PURIFIED, run_method
-from catdif.montecarlo.simulator import numbered
+from catdif.dif.registry import METHODS, PURIFIED_METHODS, method_named
 
 
 def _timed(what: str, size: str, function: Callable[[], object]) -> Timing:
@@ -26,7 +25,7 @@ def _timed(what: str, size: str, function: Callable[[], object]) -> Timing:
 
 
 def _afresh(method: str, data: DifData) -> None:
-    run_method(method, replace(data, shared={}))
+    method_named(method).run(replace(data))
 
 
 def shapes(folder: Path) -> Iterator[Timing]:
@@ -49,10 +48,9 @@ def shapes(folder: Path) -> Iterator[Timing]:
 
 
 def methods(folder: Path) -> Iterator[Timing]:
-    purified = [name + PURIFIED for name, method in METHODS.items() if method.purification]
     for n in SIZES:
         data, size = simulated(USUAL | {"examinees": n}), f"{n:,} × 25"
-        for name in [*METHODS, *purified]:
+        for name in [*METHODS, *PURIFIED_METHODS]:
             yield _timed(name, size, partial(_afresh, name, data))
-        log = numbered(data.log).to_frame(data.pool.names)
+        log = data.log.numbered().to_frame(data.pool.names)
         yield _timed("catdif.screen", size, partial(catdif.screen, log, data.pool.table, focal="F"))

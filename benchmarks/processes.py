@@ -11,7 +11,7 @@ from inputs import SIZES, USUAL
 from timing import Timing, process
 
 from catdif.dif.marginal.pool_checks import calibrated_pool
-from catdif.io.pool_source import pool_files
+from catdif.io.pools.naming import pool_files
 from catdif.papers.exam_standin import standin_exam
 
 _SIMULATE = "--copies 4 --max-exposure 0.2 --dif-share 0.2 --impact 0.5 --out log.csv --pool-out pool.csv"

@@ -13,19 +13,20 @@ from inputs import RNG, SIZES, USUAL, item_rows, random_pool, sample_of, simulat
 from scipy.special import expit
 from timing import Timing, call, process
 
-from catdif._runtime.r_session import r_session
 from catdif.data.pool import Pool
+from catdif.dif.logistic.engines.lme4 import lme4_worker
 from catdif.dif.logistic.wald import wald_test
 from catdif.dif.settings import Fitting
 from catdif.io.parquet import read_parquet
 from catdif.irt.calibration import calibrate
 from catdif.irt.responses import Responses
-from catdif.montecarlo.config import read_yaml
-from catdif.montecarlo.design import expand
+from catdif.montecarlo.config import expand
+from catdif.papers.settings import SECTIONS
+from catdif.settings.yaml_file import read_yaml
 
 
 def r_worker_seconds() -> float:
-    worker = r_session().process
+    worker = lme4_worker().process
     assert worker is not None
     fields = Path(f"/proc/{worker.pid}/stat").read_text().rpartition(")")[2].split()
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
@@ -88,7 +89,7 @@ def study(folder: Path) -> Iterator[Timing]:
     seconds, megabytes = process(["catdif", "study", "fast"], folder)
     plain = 0.0
     for name, settings in expand(
-        read_yaml(Path(__file__).parents[1] / "config/config.yaml"), "paper"
+        read_yaml(Path(__file__).parents[1] / "config/config.yaml"), "paper", SECTIONS
     ).conditions.items():
         data = simulated(dict(settings))
         rows = item_rows(data, sample_of(data, 12))

@@ -21,10 +21,12 @@ dependencies:
   - pip:
       - snakemake==9.27.*
       - snakemake-executor-plugin-slurm==2.8.*
+      - charset-normalizer==3.*
       - click==8.*
       - filelock>=3.16
       - jinja2==3.1.*
       - openpyxl==3.1.*
+      - pyreadstat==1.3.*
       - python-calamine==0.12.*
       - tabulate==0.10.*
       - tqdm==4.*

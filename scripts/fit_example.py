@@ -1,16 +1,18 @@
 import pandas as pd
 
+from catdif.data.groups import focal_mask
 from catdif.dif.data import DifData
 from catdif.dif.settings import Fitting
 from catdif.io.parquet import write_parquet
-from catdif.montecarlo.simulator import Simulator, numbered
-from catdif.montecarlo.stages.clean import focal_mask
+from catdif.montecarlo.inputs import pool_of
+from catdif.montecarlo.simulator import Simulator
 from catdif.montecarlo.workflow.job import running
 from catdif.papers.example.analysis import choose_items, cleaning_steps, item_table, model_table
 
 with running(globals()) as job:
-    simulator, engine = Simulator(job.params.settings), job.wildcards.engine
-    log = numbered(simulator.run(job.params.seed, replication=1).log)
+    settings = job.params.settings
+    simulator, engine = Simulator(settings, pool_of(settings, job.params.inputs[0])), job.wildcards.engine
+    log = simulator.run(job.params.seed, replication=1).log.numbered()
     data = DifData(log, simulator.pool, focal_mask(log), fitting=Fitting(engine))
     items = item_table(data)
     shown = choose_items(items, job.params.named)

@@ -9,12 +9,15 @@ import yaml
 from click.testing import CliRunner
 
 from catdif.cli.main import main
+from catdif.data.groups import focal_mask
+from catdif.data.standin import standin_pool
 from catdif.dif.data import DifData
-from catdif.io.pool_file import read_pool
-from catdif.io.response_file import read_responses
+from catdif.dif.registry import method_named
+from catdif.io.pools.reading import read_pool
+from catdif.io.responses.reading import read_responses
+from catdif.io.settings import PoolFormat
 from catdif.montecarlo.settings import SIMULATION_DEFAULTS
-from catdif.montecarlo.simulator import Simulator, numbered
-from catdif.montecarlo.stages.clean import focal_mask
+from catdif.montecarlo.simulator import Simulator
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -33,13 +36,18 @@ STUDY = [sys.executable, "-c", "from catdif.cli.main import main; main()", "stud
 
 
 def simulated(pool=None, replication=1, **settings):
+    pool = pool or standin_pool(settings.get("scaling", 1.0)).copied(settings.get("copies", 1))
     simulator = Simulator(SIMULATION_DEFAULTS | settings, pool)
     log, biased = simulator.run(seed=11, replication=replication)
-    return DifData(numbered(log), simulator.pool, focal_mask(log)), biased
+    return DifData(log.numbered(), simulator.pool, focal_mask(log)), biased
+
+
+def run_method(name, data):
+    return method_named(name).run(data)
 
 
 def reference(folder, scaling=1.0):
-    pool = read_pool(DATA / folder / "items.csv", scaling)
+    pool = read_pool(DATA / folder / "items.csv", PoolFormat(scaling=scaling))
     return pool, read_responses(DATA / folder / "responses.csv", pool).log
 
 
@@ -48,6 +56,11 @@ def catdif(*arguments, fails=False):
     result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
     assert (result.exit_code != 0) == fails, result.output
     return result.output
+
+
+def saved(folder, name, text):
+    (folder / name).write_bytes(text.encode())
+    return folder / name
 
 
 def read_items(path):

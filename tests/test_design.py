@@ -6,12 +6,13 @@ import pytest
 from support import ROOT, catdif
 
 from catdif.errors import InputError
-from catdif.montecarlo.config import SETTING_DEFAULTS, _schema, read_yaml
-from catdif.montecarlo.design import expand
+from catdif.montecarlo.config import expand
 from catdif.montecarlo.report.results import Design
 from catdif.montecarlo.settings import stream_key
 from catdif.montecarlo.summaries import Criteria, Stored, summarize
 from catdif.papers.published import compare_rates, papers_conditions, published
+from catdif.papers.settings import SECTIONS
+from catdif.settings.yaml_file import read_yaml
 
 
 def test_the_papers_design_has_40_readable_conditions():
@@ -30,11 +31,11 @@ def test_every_fault_of_a_config_is_in_one_message():
         "example": {"x": 1},
     }
     with pytest.raises(InputError) as error:
-        expand(config, "my.yaml")
+        expand(config, "my.yaml", SECTIONS)
     for fault in [
         "replicatons: unknown key. Did you mean replications?",
         "alpha: 5",
-        "impact: numbers",
+        "impact: nan is not a number",
         "factors[0].length[1]: 'long'",
         "factors[0].colour: unknown",
         "example.x: unknown",
@@ -52,13 +53,6 @@ def test_seeds_follow_the_settings_and_nothing_else():
     )
     assert among[-1] == alone
     assert len(set(among)) == 4
-
-
-def test_every_key_is_documented():
-    manual = (ROOT / "config/README.md").read_text()
-    known = _schema()["properties"]
-    assert set(SETTING_DEFAULTS) <= set(known)
-    assert [key for key in [*known, *known["posthoc"]["properties"]] if f"`{key}`" not in manual] == []
 
 
 def test_summaries_by_hand():
@@ -91,10 +85,8 @@ def test_summaries_by_hand():
 
 def test_verdicts_are_computed_and_only_for_the_papers_design():
     def comparable(**changes):
-        study = expand(read_yaml(ROOT / "config/config.yaml") | changes, "config.yaml")
-        return papers_conditions(
-            Design(study.conditions, study.factors, [], 0.05, []), dict.fromkeys(study.conditions, True)
-        )
+        study = expand(read_yaml(ROOT / "config/config.yaml") | changes, "config.yaml", SECTIONS)
+        return papers_conditions(Design(study.conditions, study.factors, [], 0.05, []))
 
     assert (len(comparable()), len(comparable(examinees=1000)), len(comparable(dif_size=0.8))) == (40, 0, 8)
     paper = published("tables4to6").head(3)["paper"]
@@ -104,8 +96,8 @@ def test_verdicts_are_computed_and_only_for_the_papers_design():
 
 
 LAYERS = [  # a package may import those on earlier lines
-    {"errors", "settings"},
-    {"_runtime"},
+    {"errors"},
+    {"_runtime", "settings"},
     {"irt"},
     {"data"},
     {"cat", "dif", "io"},

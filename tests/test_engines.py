@@ -9,8 +9,8 @@ import pytest
 import statsmodels.formula.api as smf
 from support import simulated
 
-from catdif._runtime.r_session import r_session
 from catdif.dif.cleaning import clean, interval_of
+from catdif.dif.logistic.engines.lme4 import lme4_worker
 from catdif.dif.logistic.models import MODELS, Model
 from catdif.dif.logistic.regression import Rows, fit_model, fit_rows
 from catdif.dif.logistic.wald import wald_test
@@ -144,8 +144,8 @@ def test_a_fit_that_fails_has_a_status(engine):
 
 @pytest.mark.parametrize(("fault", "status"), [(signal.SIGSTOP, "timed out"), (signal.SIGKILL, "R crashed")])
 def test_a_hung_or_crashed_r_costs_one_fit(data, fault, status):
-    r_session().start()
-    os.kill(r_session().process.pid, fault)
+    lme4_worker().start()
+    os.kill(lme4_worker().process.pid, fault)
     fits = fit_model(replace(data, fitting=Fitting("lme4", fit_timeout=2)), MODELS["s1"], largest(data, 3))
     assert fits.status.tolist() == [status, "ok", "ok"]
 

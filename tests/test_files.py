@@ -1,21 +1,24 @@
+"""Tables as people save them: separators, titles, encodings and formats."""
+
+import csv
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
+import pyreadstat
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DATA, catdif
+from support import saved
 
+from catdif.data.groups import choose_groups
+from catdif.data.limits import MAX_BYTES
 from catdif.errors import InputError
-from catdif.io import sheets
-from catdif.io.output import atomic, write_csv
-from catdif.io.parquet import read_parquet, write_parquet
-from catdif.io.pool_file import read_pool
-from catdif.io.response_file import read_responses
-from catdif.io.response_layout import ResponseOptions
+from catdif.io.pools.reading import read_pool
+from catdif.io.responses.reading import read_responses
+from catdif.io.settings import PoolFormat, ResponseFormat
+from catdif.io.tables import sheet
 
 POOL = "item,a,b,c,b1,b2\n007,1.5,-0.5,0.2,,\n7,1,0.25,,,\nNA,0.8,,,-1,0.5\n"
 LOG = "examinee,group,position,item,response,theta_final\n01,F,2,007,1,0.5\n01,F,1,NA,2,0.5\n1,M,1,7,0,-1.25\n"
@@ -34,24 +37,19 @@ SAVED_AS = {
 }
 
 
-def saved(folder, name, text):
-    (folder / name).write_bytes(text.encode())
-    return folder / name
-
-
 def rows(source, pool, **options):
-    log, names, *_ = read_responses(source, pool, ResponseOptions(**options))
-    return log.to_frame(names).to_numpy().tolist()
+    record = read_responses(source, pool, ResponseFormat(**options))
+    return record.log.to_frame(record.item_names).to_numpy().tolist()
 
 
 @pytest.fixture
 def pool(tmp_path):
-    return read_pool(saved(tmp_path, "pool.csv", POOL))
+    return read_pool(saved(tmp_path, "pool.csv", POOL), PoolFormat(item_model="gpcm"))
 
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_files_as_people_save_them(tmp_path, form):
-    pool = read_pool(saved(tmp_path, "pool.csv", SAVED_AS[form](POOL)), 1.7)
+    pool = read_pool(saved(tmp_path, "pool.csv", SAVED_AS[form](POOL)), PoolFormat(scaling=1.7, item_model="gpcm"))
     assert pool.table["model"].tolist() == ["3PL", "Rasch", "GPCM"]
     np.testing.assert_allclose(pool.items.steps, [[-0.5, np.nan], [0.25, np.nan], [-1, 0.5]])
     np.testing.assert_allclose(pool.items.slope, [2.55, 1.7, 1.36])
@@ -82,7 +80,7 @@ def test_no_header_and_groups_in_a_second_file(tmp_path, groups):
     found = rows(
         saved(tmp_path, "exam.txt", "1\t0\n0\t0\n1\t1\n"),
         None,
-        has_header=False,
+        header=False,
         groups=saved(tmp_path, "g.csv", groups),
     )
     assert found[::2] == [["1", "m", 1, "1", 1], ["2", "f", 1, "1", 0], ["3", "f", 1, "1", 1]]
@@ -92,20 +90,6 @@ def test_two_spellings_of_an_accent_are_one_group(tmp_path):
     matrix = saved(tmp_path, "exam.csv", "examinee,group,q1\n1,M\u00e9tis,1\n2,Me\u0301tis,0\n3,other,1\n")
     first, second, third = read_responses(matrix, None).log.examinees["group"]
     assert first == second != third
-
-
-@pytest.mark.parametrize(
-    ("text", "steps"),
-    [
-        ('"","a","b","c","d"\n"x",1.2,0.5,0.1,1\n', [0.5]),
-        ("alphaj,deltaj1,deltaj2,deltaj3\n1.2,0.5,1,NA\n", [0.5, 1]),
-        ("id,cats,model,par.1,par.2,par.3\nx,2,3PLM,1.2,0.5,0.1\n", [0.5]),
-        ("id,cats,model,par.1,par.2,par.3,par.4\nx,4,GPCM,1.2,0.5,0.1,2\n", [0.5, 0.1, 2]),
-    ],
-)
-def test_catr_and_irtq_pools(tmp_path, text, steps):
-    items = read_pool(saved(tmp_path, "pool.csv", text)).items
-    assert (items.slope[0], items.steps[0].tolist(), items.guessing[0]) == (1.2, steps, 0.1 * (len(steps) == 1))
 
 
 def test_every_problem_of_a_log_is_in_one_message(tmp_path, pool):
@@ -157,8 +141,8 @@ def test_every_problem_of_a_pool_is_in_one_message(tmp_path):
         ("log.csv", b"examinee,item,response\n", "no data"),
         ("log.csv", b"examinee,item,score\na,7,1\n", "no header row"),
         ("log.csv", b"examinee,item,response,Response\na,7,1,0\n", "more than one column"),
-        ("log.csv", "examinee,item,response\nZoë,7,1\n".encode("cp1252"), "--encoding"),
-        ("log.csv", b"1,0,1\n0,0,1\n", "--no-header"),
+        ("log.csv", "examinee,item,response\nZoë,7,1\n".encode("cp1252"), "encoding='cp1252'"),
+        ("log.csv", b"1,0,1\n0,0,1\n", "header=False"),
         ("log.xlsx", b"not a workbook", "not a readable workbook"),
         ("log.parquet", b"PAR1", "cut short or damaged"),
     ],
@@ -171,48 +155,107 @@ def test_unreadable_files_are_named(tmp_path, pool, name, content, message):
 
 def test_size_limits(tmp_path, pool, monkeypatch):
     with (tmp_path / "huge.csv").open("wb") as sparse:
-        sparse.truncate(sheets.MAX_BYTES + 1)
+        sparse.truncate(MAX_BYTES + 1)
     with pytest.raises(InputError, match="over the limit"):
         read_responses(tmp_path / "huge.csv", pool)
-    monkeypatch.setattr(sheets, "MAX_ROWS", 2)
+    monkeypatch.setattr(sheet, "MAX_ROWS", 2)
     with pytest.raises(InputError, match="over the limit of 2 rows"):
         read_responses(saved(tmp_path, "log.csv", LOG), pool)
 
 
-@given(
-    st.lists(
-        st.text('=+-@07aNA,;" é', min_size=1, max_size=5).map(str.strip).filter(bool),
-        min_size=1,
-        max_size=5,
-        unique=True,
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zip"])
+def test_compressed_files(tmp_path, pool, suffix):
+    frame = pd.read_csv(io.StringIO(LOG), dtype=str, keep_default_na=False)
+    file = tmp_path / f"log.csv.{suffix}"
+    frame.to_csv(file, index=False, sep=";")
+    assert rows(file, pool) == EXPECTED
+    file.write_bytes(file.read_bytes()[:-30])
+    with pytest.raises(InputError, match=f"log.csv.{suffix}: cannot be read"):
+        rows(file, pool)
+
+
+@pytest.mark.parametrize("kind", ["sav", "dta", "xpt"])
+def test_spss_stata_and_sas_files(tmp_path, kind):
+    frame = pd.DataFrame(
+        {"id": [20240000001.0, 20240000002.0], "group": [1.0, 2.0], "q1": [1.0, np.nan], "q2": [0.0, 1.0]}
     )
+    getattr(pyreadstat, "write_xport" if kind == "xpt" else f"write_{kind}")(frame, tmp_path / f"exam.{kind}")
+    expected = [["20240000001", "1", 1, "q1", 1], ["20240000001", "1", 2, "q2", 0], ["20240000002", "2", 1, "q2", 1]]
+    assert rows(tmp_path / f"exam.{kind}", None) == expected
+
+
+def test_spss_labels_and_declared_missing_values(tmp_path):
+    frame = pd.DataFrame({"id": ["a", "b", "c"], "sex": [1.0, 2.0, 9.0], "q1": [1.0, 9.0, 0.0], "q2": [8.0, 1.0, 1.0]})
+    labels = {"sex": {1: "Male", 2: "Female"}, "q1": {0: "Bad", 1: "Good"}}
+    missing = {"sex": [9], "q1": [9], "q2": [8]}
+    pyreadstat.write_sav(frame, tmp_path / "exam.sav", variable_value_labels=labels, missing_ranges=missing)
+    record = read_responses(tmp_path / "exam.sav", None, ResponseFormat(columns={"group": "sex"}))
+    assert record.log.responses.lengths.tolist() == [1, 1, 2]
+    assert choose_groups(record, ["2"], None)[1:] == choose_groups(record, ["female"], None)[1:] == ("Male", ["Female"])
+    record = read_responses(tmp_path / "exam.sav", None, ResponseFormat(columns={"group": "sex"}, wrong=9))
+    assert record.log.responses.response.tolist() == [1, 0, 1, 0, 1]
+    assert record.log.examinees["group"].tolist() == ["Male", "Female", ""]
+
+
+@pytest.mark.parametrize(
+    ("own", "named"), [("utf-8", "cp1252"), ("cp1252", "cp1252"), ("utf-8", "utf-16"), ("utf-16", "utf-16")]
 )
-def test_names_survive_writing_and_reading(tmp_path_factory, names):
-    file = tmp_path_factory.mktemp("names") / "pool.csv"
-    write_csv(pd.DataFrame({"item": names, "b": -1.0}), file)
-    assert read_pool(file).names.tolist() == names
-    assert not pd.read_csv(file, dtype=str, keep_default_na=False)["item"].str.match("[=+@-]").any()
+def test_a_pool_is_in_the_named_encoding_or_in_utf8(tmp_path, own, named):
+    (tmp_path / "pool.csv").write_bytes("item,b\nGröße,1\nété,0\n".encode(own))
+    assert read_pool(tmp_path / "pool.csv", PoolFormat(encoding=named)).names.tolist() == ["Größe", "été"]
 
 
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    file = saved(tmp_path, "out.csv", "old")
-    with pytest.raises(InputError, match=r"out\.csv: could not be written"), atomic(file) as partial:
-        partial.write_text("half")
-        raise OSError(28, "No space left on device")
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+@pytest.mark.parametrize("n_rows", [30, 400_000])  # the second is longer than Arrow's block
+@pytest.mark.parametrize("notes", [{5: '"late'}, {5: '"5 ft', 6: 'tall"'}, {5: '"5 ft', 20: '6"'}])
+def test_a_stray_quote_never_swallows_rows(tmp_path, n_rows, notes):
+    lines = [f"examinee{row},F,1,0,{notes.get(row, '')}\n" for row in range(2, n_rows)]
+    with pytest.raises(InputError, match=r"row 5: a quote runs on"):
+        rows(saved(tmp_path, "exam.csv", "examinee,group,q1,q2,note\n" + "".join(lines)), None)
 
 
-def test_parquet_carries_its_format_version(tmp_path):
-    write_parquet(pd.DataFrame({"x": [1]}), tmp_path / "now.parquet")
-    assert pq.read_schema(tmp_path / "now.parquet").metadata[b"catdif.format_version"] == b"1"
-    pq.write_table(pa.table({"x": [1]}, metadata={"catdif.format_version": "99"}), tmp_path / "later.parquet")
-    with pytest.raises(InputError, match="from a later catdif"):
-        read_parquet(tmp_path / "later.parquet")
+def test_a_cell_may_hold_lines_of_prose(tmp_path):
+    pool = read_pool(saved(tmp_path, "pool.csv", 'item,b,stem\nq1,0,"Add 1, 2,\n3, 4, and 5"\nq2,1,Why?\n'))
+    assert pool.table["stem"].tolist() == ["Add 1, 2,\n3, 4, and 5", "Why?"]
 
 
-def test_a_study_stored_in_format_1_opens(here):
-    catdif("extract", DATA / "format1", "default", 2, "--out", "now")
-    for name in ("log", "truth", "fits-native"):
-        pd.testing.assert_frame_equal(
-            pd.read_csv(f"now/{name}.csv"), pd.read_csv(DATA / "format1" / "expected" / f"{name}.csv")
-        )
+def test_other_sheets_are_chosen_among_or_counted(tmp_path):
+    matrix = pd.DataFrame({"examinee": ["a", "b"], "q1": [1, 0], "q2": [0, 0]})
+    with pd.ExcelWriter(tmp_path / "exam.xlsx") as book:
+        pd.DataFrame({"about": ["Spring"]}).to_excel(book, sheet_name="Notes", index=False)
+        matrix.to_excel(book, sheet_name="May", index=False)
+        matrix.head(1).to_excel(book, sheet_name="June", index=False)
+    with pytest.raises(InputError, match="the sheets May, June all look like the data"):
+        read_responses(tmp_path / "exam.xlsx", None)
+    description = read_responses(tmp_path / "exam.xlsx", None, ResponseFormat(sheet="june")).description()
+    assert "1 examinee," in description
+    assert "Left out: the sheet Notes (2 rows); the sheet May (3 rows)." in description
+
+
+def test_a_stray_cell_in_the_last_corner_of_a_sheet(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["examinee", "q1"])
+    book.active.append(["a", 1])
+    book.active["XFD1048576"] = "x"  # laid out as a grid, the sheet would take 500 GB
+    book.save(tmp_path / "exam.xlsx")
+    assert rows(tmp_path / "exam.xlsx", None) == [["a", 1, "q1", 1]]
+
+
+@given(
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.integers(0, 3),
+    st.sampled_from([0, 1]),
+    st.data(),
+)
+def test_whatever_pythons_csv_module_writes_is_read_back(
+    tmp_path_factory, separator, line_end, n_titles, quoting, data
+):
+    label = st.text("ab7 ,;|\"'é", min_size=1, max_size=6).map(str.strip).filter(bool)
+    examinees = data.draw(st.lists(label, min_size=1, max_size=6, unique=True))
+    responses = [data.draw(st.integers(0, 1)) for _ in examinees]
+    file = tmp_path_factory.mktemp("dialects") / "exam.csv"
+    with file.open("w", newline="", encoding="utf-8") as stream:
+        stream.write(f"Results, all centres; spring{line_end}" * n_titles)
+        writer = csv.writer(stream, delimiter=separator, lineterminator=line_end, quoting=quoting)
+        writer.writerows([["Student ID", "Item 1"], *zip(examinees, responses, strict=True)])
+    assert {row[0]: row[3] for row in rows(file, None)} == dict(zip(examinees, responses, strict=True))

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DATA, simulated
+from support import DATA, run_method, simulated
 
 from catdif.data.log import Log
 from catdif.data.pool import Pool, dichotomous_pool
@@ -13,19 +13,20 @@ from catdif.dif.classical.mh import _ets_class
 from catdif.dif.data import DifData
 from catdif.dif.marginal.pool_checks import calibrated_pool
 from catdif.dif.purification import purify
-from catdif.dif.registry import METHODS, PURIFIED, run_method
+from catdif.dif.registry import METHODS, PURIFIED, PURIFIED_METHODS
 from catdif.dif.result import z_test
-from catdif.io.pool_file import read_pool
-from catdif.io.response_file import read_responses
+from catdif.io.pools.reading import read_pool
+from catdif.io.responses.reading import read_responses
+from catdif.io.settings import PoolFormat
 from catdif.irt.responses import Responses
 
-EVERY_METHOD = [*METHODS, *(name + PURIFIED for name, method in METHODS.items() if method.purification)]
+EVERY_METHOD = [*METHODS, *PURIFIED_METHODS]
 
 
 @pytest.fixture(scope="module")
 def irtq_data():
     folder = DATA / "rdif-catsib"
-    pool, people = read_pool(folder / "items.csv", 1.7), pd.read_csv(folder / "examinees.csv")
+    pool, people = read_pool(folder / "items.csv", PoolFormat(scaling=1.7)), pd.read_csv(folder / "examinees.csv")
     long = pd.read_csv(folder / "responses.csv").merge(
         people.rename(columns={"theta": "theta_final", "se": "se_final"})
     )
@@ -60,7 +61,8 @@ def test_catsib_matches_irtq(irtq_data, purified):
 )
 def test_mh_and_lr_match_difr(shared, name, focal):
     folder = shared / "public-data" / name
-    log, names, *_ = read_responses(folder / "responses.csv", None)
+    record = read_responses(folder / "responses.csv", None)
+    log, names = record.log, record.item_names
     data = DifData(log, calibrated_pool(log.responses, names, "rasch")[0], np.array(log.examinees["group"] == focal))
     mh, purified, lr = (run_method(method, data) for method in ("mh", "mh-purified", "lr"))
     found = [mh.statistic, mh.extra["ets_delta"], mh.se**2, purified.statistic, np.exp(-purified.estimate)]
@@ -106,7 +108,7 @@ def test_items_harder_for_the_focal_group_get_negative_estimates(biased_log, met
 def test_polytomous_items_hold_the_level_and_show_dif(method):
     rng = np.random.default_rng(8)
     steps = {f"b{k}": rng.normal(k - 2, 0.7, 120) for k in (1, 2, 3)}
-    pool = read_pool(pd.DataFrame({"a": rng.uniform(0.6, 1.2, 120), **steps}))
+    pool = read_pool(pd.DataFrame({"a": rng.uniform(0.6, 1.2, 120), **steps}), PoolFormat(item_model="gpcm"))
     data, biased = simulated(pool, examinees=4000, length=30, max_exposure=0.3, dif_share=0.05, dif_size=0.6)
     result = run_method(method, data)
     large = data.n.sum(axis=1) >= 300

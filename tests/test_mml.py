@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from support import simulated
+from support import run_method, simulated
 
 from catdif.data.pool import Pool, dichotomous_pool
 from catdif.dif.marginal.mml import fit_pool
 from catdif.dif.marginal.pool_checks import calibrated_pool
-from catdif.dif.registry import run_method
 
 rng = np.random.default_rng(2)
 POOL = Pool(dichotomous_pool(np.arange(240).astype(str), rng.normal(size=240), rng.lognormal(0.1, 0.25, 240)))
@@ -60,7 +59,7 @@ def test_a_near_tie_is_said_and_anchors_settle_it():
     data, biased = simulated(pool, examinees=3000, length=60, dif_share=0.5, dif_size=0.6)
     assert "do not settle" in run_method("mml", data).notes[0]
     anchors = ~biased & (np.cumsum(~biased) <= 10)
-    result = run_method("mml", replace(data, anchors=anchors, shared={}))
+    result = run_method("mml", replace(data, anchors=anchors))
     assert set(result.status[anchors]) == {"anchor"}
     assert not result.notes
     assert (result.estimate[biased].mean(), result.estimate[~biased & ~anchors].mean()) == pytest.approx(

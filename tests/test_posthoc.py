@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 from support import catdif
 
+from catdif.dif.settings import Fitting
 from catdif.papers import exam_standin
 from catdif.posthoc import tables as posthoc_tables
 from catdif.posthoc.analysis import ALL, CONTROL, DIF_FREE, TRUTH, matched_clean_items, run_posthoc
 from catdif.posthoc.settings import PosthocSettings
 
-SETTINGS = PosthocSettings(ability_mean=exam_standin.MEAN_ABILITY)
+SETTINGS = PosthocSettings(focal="female", ability_mean=exam_standin.MEAN_ABILITY)
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +21,7 @@ def exam():
 
 @pytest.fixture(scope="module")
 def study(exam):
-    return run_posthoc(exam, None, "female", None, SETTINGS)
+    return run_posthoc(exam, None, SETTINGS, Fitting())
 
 
 def test_the_control_matches_the_flagged_items(study):
@@ -68,10 +69,8 @@ def test_bootstrap_intervals_and_the_flattering_reference(study):
 
 
 def test_another_method_another_se_and_generated_responses(exam, study):
-    few = exam._replace(log=exam.log.of_examinees(np.arange(3259) < 600))
-    other = run_posthoc(
-        few, None, "female", None, replace(SETTINGS, method="mml", se_kind="information", source="generate")
-    )
+    few = replace(exam, log=exam.log.of_examinees(np.arange(3259) < 600))
+    other = run_posthoc(few, None, replace(SETTINGS, method="mml", se_kind="information", source="generate"), Fitting())
     assert other.items["flagged"].sum() > 20
     assert other.adaptive[ALL]["length"].mean() > study.adaptive[ALL]["length"].mean() + 2
     assert TRUTH not in other.fixed_form

@@ -7,7 +7,7 @@ from support import DATA, catdif, reference
 
 from catdif.data.pool import Pool, dichotomous_pool
 from catdif.data.standin import standin_pool
-from catdif.io.response_file import read_responses
+from catdif.io.responses.reading import read_responses
 from catdif.irt.calibration import calibrate
 from catdif.irt.models import Items, curves, information_table
 from catdif.irt.provisional import estimates_before
@@ -18,7 +18,7 @@ from catdif.irt.scoring import Scorer, normal_quadrature
 def random_items(rng, count):
     top = rng.choice([1, 1, 1, 2, 5], count)
     steps = np.where(np.arange(5) < top[:, None], rng.normal(size=(count, 5)), np.nan)
-    return Items(rng.uniform(0.4, 3, count), rng.uniform(0, 0.35, count) * (top == 1), steps, top)
+    return Items.of(rng.uniform(0.4, 3, count), rng.uniform(0, 0.35, count) * (top == 1), steps)
 
 
 def test_probabilities_and_information_match_irtq():

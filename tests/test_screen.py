@@ -11,7 +11,7 @@ from support import catdif, read_items, simulated
 from catdif import InputError, screen
 from catdif.dif.registry import METHODS
 
-pytestmark = pytest.mark.filterwarnings("ignore:m6", "ignore:With no position")
+pytestmark = pytest.mark.filterwarnings("ignore:m6", "ignore:With no position", "ignore:Read ")
 SCREEN = ["screen", "log.csv", "--pool", "pool.csv", "--focal", "F", "--out", "review"]
 
 
@@ -90,7 +90,7 @@ def test_abilities_are_used_when_given_and_recomputed_when_not(frames):
 def test_a_pool_on_the_wrong_scale_is_noticed(true, given):
     data, _ = simulated(scaling=true, max_exposure=0.2, impact=1)
     log = data.log.to_frame(data.pool.names)[["examinee", "group", "item", "response"]]
-    with pytest.warns(UserWarning, match=f"wrong scale.*--scaling {true:g}"):
+    with pytest.warns(UserWarning, match=f"wrong scale.*scaling={true:g}"):
         table = screen(log, data.pool.table, focal="F", scaling=given, methods=["rdif-r"])
     assert (table.groupby("method")["flagged"].sum() <= 2).all()
 
@@ -112,7 +112,7 @@ def test_no_item_flagged_is_a_normal_result(here):
 def test_more_than_two_groups(frames):
     log, pool = frames
     log = log.assign(group=log["group"].mask((log["group"] == "R") & (log["examinee"].astype(int) % 3 == 0), "X"))
-    with pytest.raises(InputError, match=r"needs --reference.*F \(1,500\), R .*, X "):
+    with pytest.raises(InputError, match=r"needs the argument reference.*F \(1,500\), R .*, X "):
         screen(log, pool, focal="F")
     table = screen(log, pool, reference="R")
     assert table.groupby("focal")["flagged"].sum().gt(4).to_dict() == {"F": True, "X": False}
@@ -165,7 +165,7 @@ def test_names_stay_text(biased_log, here):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (["--focal", "Q"], "nobody is in the --focal group 'Q'. The groups are F (1,500), R (1,500)"),
+        (["--focal", "Q"], "nobody is in the focal group 'Q'. The groups are F (1,500), R (1,500)"),
         (["--methods", "magic"], "no method 'magic'"),
         (["--methods", "mml-purified"], "needs no purification"),
         (["--anchors", "ghost"], "not among the items: ghost"),
@@ -176,7 +176,7 @@ def test_names_stay_text(biased_log, here):
 def test_bad_input_leaves_earlier_outputs_whole(files, change, message):
     (files / "review").mkdir()
     (files / "review/items.csv").write_text("earlier")
-    assert message in catdif(*SCREEN, *change, fails=True)
+    assert message in catdif(*SCREEN, *change, "--overwrite", fails=True)
     assert [path.read_text() for path in (files / "review").iterdir()] == ["earlier"]
 
 

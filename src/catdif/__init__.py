@@ -1,17 +1,48 @@
-"""Differential item functioning in computerized adaptive tests."""
+"""Differential item functioning in computerized adaptive tests. docs/python.md is the guide to these names."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from .api import InputError, screen
+from catdif.errors import InputError
 
-__all__ = ["InputError", "screen"]
+if TYPE_CHECKING:
+    from catdif.api.administration import Administration, replay, simulate
+    from catdif.api.posthoc import PosthocAnalysis, posthoc_analysis
+    from catdif.api.review import Review, review, screen
+    from catdif.api.scores import Scores, score
+    from catdif.api.study import StudyResults, load_study
+
+__all__ = [
+    "Administration",
+    "InputError",
+    "PosthocAnalysis",
+    "Review",
+    "Scores",
+    "StudyResults",
+    "load_study",
+    "posthoc_analysis",
+    "replay",
+    "review",
+    "score",
+    "screen",
+    "simulate",
+]
+_MODULES = {
+    "administration": ("simulate", "replay", "Administration"),
+    "scores": ("score", "Scores"),
+    "review": ("screen", "review", "Review"),
+    "posthoc": ("posthoc_analysis", "PosthocAnalysis"),
+    "study": ("load_study", "StudyResults"),
+}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that the command line starts quickly.
-    if name in __all__:
-        from . import api
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"catdif.api.{module}"), name)
+    raise AttributeError(f"module 'catdif' has no attribute {name!r}")
 
-        return getattr(api, name)
-    raise AttributeError(name)
+
+def __dir__() -> list[str]:
+    return __all__

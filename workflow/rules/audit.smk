@@ -1,6 +1,7 @@
-from catdif.dif.registry import PAPERS_METHODS
-
-AUDITED = [method for method in CONFIG["methods"] if method in PAPERS_METHODS]
+AUDITED = [method.name for method in PLAN.methods if method.is_audited and not method.is_purified]
+FITTED = [(stages["fit"], STUDY.batches[0]) for stages in STAGES.values()]
+STAMPS["refit_sample"] = digest([FITTED, CONFIG["audit_items"], code_of("refit_sample")])
+STAMPS["audit"] = digest([STAMPS["refit_sample"], CONFIG["alpha"], report_code("audit")])
 
 
 rule refit_sample:
@@ -13,6 +14,7 @@ rule refit_sample:
         fits=first_batches(rules.fit.output.fits),
     output:
         refits=f"{OUT}/native/audit/refits.parquet",
+        receipt=f"{OUT}/stamps/refit_sample.json",
     log:
         f"{OUT}/logs/refit_sample.log",
     conda:
@@ -22,12 +24,13 @@ rule refit_sample:
         runtime=per_attempt(5 + len(STUDY.conditions) * CONFIG["audit_items"] // 300),
     params:
         conditions=STUDY.conditions,
-        stamps=[(stages["fit"], STUDY.batches[0]) for stages in STAGES.values()],
+        pools=[pool_digest(settings) for settings in STUDY.conditions.values()],
+        stamps=FITTED,
         methods=AUDITED,
         size=CONFIG["audit_items"],
         seed=CONFIG["seed"],
         fit_timeout=CONFIG["fit_timeout"],
-        code=plan.code_of("refit_sample"),
+        stamp=STAMPS["refit_sample"],
     message:
         "Refitting a sample of each condition's items in lme4"
     script:
@@ -41,6 +44,7 @@ rule audit:
     output:
         published(f"{OUT}/native", "tables", ["audit"], "Audit"),
         part=f"{OUT}/native/parts/audit.json",
+        receipt=f"{OUT}/stamps/audit.json",
     log:
         f"{OUT}/logs/audit.log",
     localrule: True
@@ -48,7 +52,7 @@ rule audit:
         ENVIRONMENT
     params:
         alpha=CONFIG["alpha"],
-        code=plan.report_code("audit"),
+        stamp=STAMPS["audit"],
     message:
         "Auditing the native engine"
     script:

@@ -14,6 +14,7 @@ rule clean:
         runtime=needs(resources.minutes, "clean"),
     params:
         settings=of_condition(dict),
+        pool=of_condition(pool_digest),
         simulated=stamp("simulate"),
         stamp=stamp("clean"),
     message:

@@ -1,63 +1,73 @@
 # The study, its paths, and the helpers that the rules share.
 
+import json
 import os
 import re
-import shlex
 import sys
 from pathlib import Path
 
-from snakemake.io import IOFile
-
-from catdif._runtime.r_session import HOW_TO_GET_R, r_is_available
-from catdif.errors import InputError
-from catdif._runtime.sources import PACKAGE
-from catdif.montecarlo.workflow import plan, resources
-from catdif.montecarlo.design import expand as expand_design
-from catdif.montecarlo.storage import Stamp
+from catdif._runtime.r_session import HOW_TO_GET_R, lme4_is_available
+from catdif._runtime.snakemake_run import allow_spaces_in_python_path, stop
+from catdif._runtime.sources import PACKAGE, digest
+from catdif.errors import InputError, as_config_key, spelling
+from catdif.montecarlo.config import expand as expand_config
+from catdif.papers.settings import SECTIONS
+from catdif.settings.yaml_file import read_yaml
 
 try:
-    STUDY = expand_design(config, os.path.relpath(workflow.configfiles[-1]))
-    STAGES = {name: plan.fingerprints(STUDY, name) for name in STUDY.conditions}
-    POSTHOC = STUDY.config.get("posthoc", {})
-    POSTHOC_FILES = plan.contents_of(POSTHOC.get("responses"), POSTHOC.get("groups"))
-    if workflow.is_main_process:
-        from catdif.montecarlo.workflow.preflight import check_conditions
+    with spelling(as_config_key):
+        for file in RUN.config_files:
+            read_yaml(file)  # Snakemake lets a repeated key through
+        STUDY = expand_config(config, str(RUN.config_files[-1]), SECTIONS)
 
-        check_conditions(STUDY)
+        # These load the numerical libraries, which a faulty config need not wait for.
+        from catdif.io.atomic import write_text
+        from catdif.montecarlo.storage import Stamp
+        from catdif.montecarlo.stored import ENGINES, MANIFEST
+        from catdif.montecarlo.workflow import resources, superseded
+        from catdif.montecarlo.workflow.plan import Plan, code_of, report_code
+        from catdif.montecarlo.workflow.preflight import check_study
+        from catdif.papers.planning import check_example, example_params, posthoc_params
+        from catdif.report.files import files_of
+
+        PLAN = Plan(STUDY)
+        STAGES = PLAN.stages
+        READ = check_study(PLAN) if RUN.is_main else []
+        HAS_R = RUN.uses_conda or lme4_is_available()
+        EXAMPLE = example_params(PLAN, HAS_R)
+        POSTHOC = posthoc_params(PLAN)
 except InputError as error:
     sys.exit(f"Error: {error}")
+except KeyboardInterrupt:
+    sys.exit("Interrupted.")
 
 CONFIG = STUDY.config
 OUT = f"results/{STUDY.name}"
-DESIGN = {
-    "conditions": STUDY.conditions,
-    "factors": STUDY.factors,
-    "methods": CONFIG["methods"],
-    "alpha": CONFIG["alpha"],
-    "fingerprints": [stages["summarize"] for stages in STAGES.values()],
-}
+DESIGN = PLAN.design()
 ENVIRONMENT = f"{workflow.basedir}/envs/environment.yaml"
-USES_CONDA = any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
-HAS_R = USES_CONDA or r_is_available()
 WITHOUT_R = [] if HAS_R else ["R with lme4 was not found, so this run leaves out the audit and Table 2."]
+STAMPS = {}  # by rule, for those that are not of one condition: a hash of all that its outputs depend on
 
-# Snakemake starts scripts with this path unquoted, which breaks at a space.
-if os.path.exists(sys.executable):
-    sys.executable = shlex.quote(sys.executable)
+allow_spaces_in_python_path()
 # A rule's conda environment has no catdif. Snakemake lends it an installed one, but not a checkout.
-if USES_CONDA and PACKAGE.parent.name == "src":
+if RUN.uses_conda and PACKAGE.parent.name == "src":
     os.environ.update(PYTHONPATH=str(PACKAGE.parent))
 
 
 wildcard_constraints:
     condition="|".join(map(re.escape, STUDY.conditions)),
     batch=r"\d+-\d+",
-    engine="native|lme4",
+    engine="|".join(ENGINES),
 
 
 def of_condition(select):
     """A param that depends on the job's condition."""
     return lambda wildcards: select(STUDY.conditions[wildcards.condition])
+
+
+def pool_digest(settings):
+    """What a job must find when it reads the pool."""
+    return PLAN.input_digests(settings)[0]
 
 
 def stamp(stage):
@@ -73,21 +83,10 @@ def first_batches(pattern):
     return expand(pattern, condition=STUDY.conditions, batch=STUDY.batches[0], engine="native")
 
 
-def stop(message):
-    """From an input function, where Snakemake would wrap an exception in a traceback. It holds no lock yet."""
-    print(f"Error: {message}", file=sys.stderr, flush=True)
-    os._exit(1)
-
-
 def summary_is_accounted_for(wildcards):
     """Without its records, as in a copied folder, Snakemake takes results of any settings as up to date."""
     summary = f"{OUT}/{wildcards.engine}/summaries/{wildcards.condition}.parquet"
-    is_forced = workflow.dag_settings.forceall or workflow.dag_settings.forcerun
-    if (
-        os.path.exists(summary)
-        and not is_forced
-        and not workflow.persistence.metadata(IOFile(summary, rules.summarize.rule))
-    ):
+    if os.path.exists(summary) and not RUN.is_forced and not RUN.has_record_of(summary, rules.summarize):
         try:
             Stamp(STAGES[wildcards.condition]["summarize"], "all").check(Path(summary))
         except InputError as error:
@@ -100,6 +99,16 @@ def engine_is_ready(wildcards):
     if wildcards.engine == "lme4" and not HAS_R:
         stop(HOW_TO_GET_R)
     return {}
+
+
+def example_is_ready(wildcards):
+    """The same for the numeric example, which can be a target whether or not the config has it."""
+    try:
+        if RUN.is_main:
+            check_example(PLAN)
+    except InputError as error:
+        stop(error)
+    return engine_is_ready(wildcards)
 
 
 def report_parts(wildcards):
@@ -120,7 +129,7 @@ def needs(estimate, stage):
         batch = wildcards.get("batch")
         count = len(Stamp("", batch).replications) if batch else CONFIG["replications"]
         settings = STUDY.conditions[wildcards.condition]
-        return estimate(stage, settings, count, attempt, CONFIG["methods"], wildcards.get("engine", ""))
+        return estimate(stage, settings, count, attempt, PLAN.methods, wildcards.get("engine", ""))
 
     return amount
 
@@ -131,22 +140,8 @@ def per_attempt(amount):
 
 def published(folder, kind, names, category):
     """The files of some tables or figures. The first of each goes into `snakemake --report`."""
-    first, *others = {"tables": ["csv", "md", "tex"], "figures": ["png", "pdf"]}[kind]
-    files = [f"{folder}/{kind}/{name}.{suffix}" for name in names for suffix in others]
+    files = []
     for name in names:
-        caption = f"../report/{name}.rst"
-        files.append(report(f"{folder}/{kind}/{name}.{first}", caption=caption, category=category))
+        first, *others = map(str, files_of(Path(folder), kind, [name]))
+        files += [report(first, caption=f"../report/{name}.rst", category=category), *others]
     return files
-
-
-def announce_start():
-    for note in WITHOUT_R:
-        print(f"Note: {note}", file=sys.stderr)
-
-
-def announce_reports():
-    """The pages that were asked for, as the last lines on the screen."""
-    for job in workflow.dag.targetjobs:
-        for path in [*job.input, *job.output]:
-            if path.endswith(".html"):
-                print(f"Report: {Path(path).resolve()}", file=sys.stderr)

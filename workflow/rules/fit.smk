@@ -1,4 +1,5 @@
 rule fit:
+    """All methods in one job, which is quicker than a job each. Those that have not changed keep their fits."""
     input:
         unpack(engine_is_ready),
         responses=rules.simulate.output.responses,
@@ -16,7 +17,11 @@ rule fit:
         runtime=needs(resources.minutes, "fit"),
     params:
         settings=of_condition(dict),
+        pool=of_condition(pool_digest),
         methods=CONFIG["methods"],
+        sources={method.name: digest(method.source) for method in PLAN.methods},
+        method_stamps=lambda wildcards: PLAN.method_stamps(STAGES[wildcards.condition]["clean"]),
+        earlier=lambda wildcards, output: str(superseded.superseded_path(Path(OUT), Path(output.fits))),
         fitting={key: CONFIG[key] for key in ("fit_timeout", "purification_alpha")},
         simulated=stamp("simulate"),
         cleaned=stamp("clean"),

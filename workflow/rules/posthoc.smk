@@ -1,10 +1,14 @@
-POSTHOC_TABLES = [f"posthoc_{name}" for name in "table1 table2 table3 table4 differences published items".split()]
+from catdif.posthoc import settings as posthoc_settings
+
+STAMPS["replay_exam"] = POSTHOC["stamp"]
+STAMPS["report_posthoc"] = digest([POSTHOC["stamp"], CONFIG["figure_style"], report_code("report_posthoc")])
 
 
 rule replay_exam:
     output:
         items_used=f"{OUT}/posthoc/items.parquet",
         examinees=f"{OUT}/posthoc/examinees.parquet",
+        receipt=f"{OUT}/stamps/replay_exam.json",
     log:
         f"{OUT}/logs/replay_exam.log",
     conda:
@@ -13,9 +17,7 @@ rule replay_exam:
         mem_mb=per_attempt(1500),
         runtime=per_attempt(10),
     params:
-        settings={**POSTHOC, "seed": CONFIG["seed"]},
-        file_contents=POSTHOC_FILES,
-        code=plan.code_of("replay_exam"),
+        **POSTHOC,
     message:
         "Finding DIF in the exam and replaying it as an adaptive test"
     script:
@@ -26,10 +28,11 @@ rule report_posthoc:
     input:
         **rules.replay_exam.output,
     output:
-        published(f"{OUT}/posthoc", "tables", POSTHOC_TABLES, "Post-hoc study"),
-        published(f"{OUT}/posthoc", "figures", [f"posthoc_figure{n}" for n in range(1, 6)], "Post-hoc study"),
+        published(f"{OUT}/posthoc", "tables", posthoc_settings.TABLES, "Post-hoc study"),
+        published(f"{OUT}/posthoc", "figures", posthoc_settings.FIGURES, "Post-hoc study"),
         part=f"{OUT}/posthoc/part.json",
         page=f"{OUT}/posthoc/report.html",
+        receipt=f"{OUT}/stamps/report_posthoc.json",
     log:
         f"{OUT}/logs/report_posthoc.log",
     localrule: True
@@ -37,7 +40,7 @@ rule report_posthoc:
         ENVIRONMENT
     params:
         style=CONFIG["figure_style"],
-        code=plan.report_code("report_posthoc"),
+        stamp=STAMPS["report_posthoc"],
     message:
         "Drawing the post-hoc study"
     script:

@@ -1,7 +1,10 @@
 STUDY_TABLES = [f"table{number}{kind}" for number in range(3, 7) for kind in ("", "_comparison")]
-STUDY_TABLES += ["unconditional", "convergence", "counting_rules", "cleaning", "administration", "content"]
+STUDY_TABLES += ["unconditional", "convergence", "counting_rules", "cleaning", "administration", "content", "failures"]
 STUDY_FIGURES = ["figure6", "error_rates", "method_map", "fit_quality", "exposure", "content_shares"]
 SUMMARIES = expand(rules.summarize.output.summary, condition=STUDY.conditions, allow_missing=True)
+STAMPS["tables"] = digest([DESIGN, report_code("make_tables")])
+STAMPS["figures"] = digest([DESIGN, CONFIG["figure_style"], report_code("make_figures")])
+STAMPS["page"] = digest([STAMPS, dict(config), report_code("make_page")])
 
 
 rule tables:
@@ -10,6 +13,7 @@ rule tables:
     output:
         published(f"{OUT}/{{engine}}", "tables", STUDY_TABLES, "Monte Carlo study"),
         part=f"{OUT}/{{engine}}/parts/tables.json",
+        receipt=f"{OUT}/stamps/tables-{{engine}}.json",
     log:
         f"{OUT}/logs/tables-{{engine}}.log",
     localrule: True
@@ -17,7 +21,7 @@ rule tables:
         ENVIRONMENT
     params:
         design=DESIGN,
-        code=plan.report_code("make_tables"),
+        stamp=STAMPS["tables"],
     message:
         "Making the tables ({wildcards.engine})"
     script:
@@ -30,6 +34,7 @@ rule figures:
     output:
         published(f"{OUT}/{{engine}}", "figures", STUDY_FIGURES, "Monte Carlo study"),
         part=f"{OUT}/{{engine}}/parts/figures.json",
+        receipt=f"{OUT}/stamps/figures-{{engine}}.json",
     log:
         f"{OUT}/logs/figures-{{engine}}.log",
     localrule: True
@@ -38,7 +43,8 @@ rule figures:
     params:
         design=DESIGN,
         style=CONFIG["figure_style"],
-        code=plan.report_code("make_figures"),
+        pool=pool_digest(next(iter(STUDY.conditions.values()))),
+        stamp=STAMPS["figures"],
     message:
         "Drawing the figures ({wildcards.engine})"
     script:
@@ -50,6 +56,7 @@ rule page:
         parts=report_parts,
     output:
         page=report(f"{OUT}/{{engine}}/report.html", caption="../report/report.rst", category="Report"),
+        receipt=f"{OUT}/stamps/page-{{engine}}.json",
     log:
         f"{OUT}/logs/page-{{engine}}.log",
     localrule: True
@@ -61,7 +68,8 @@ rule page:
         conditions=STUDY.conditions,
         has_r=HAS_R,
         notes=WITHOUT_R,
-        code=plan.report_code("make_page"),
+        read=READ,
+        stamp=STAMPS["page"],
     message:
         "Writing the report ({wildcards.engine})"
     script:

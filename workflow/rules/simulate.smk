@@ -1,3 +1,6 @@
+from catdif.montecarlo.settings import SIMULATION
+
+
 rule simulate:
     output:
         responses=f"{OUT}/simulated/{{condition}}/{{batch}}.responses.parquet",
@@ -11,7 +14,8 @@ rule simulate:
         mem_mb=needs(resources.megabytes, "simulate"),
         runtime=needs(resources.minutes, "simulate"),
     params:
-        settings=of_condition(plan.simulation_settings),
+        settings=of_condition(lambda settings: {name: settings[name] for name in SIMULATION}),
+        inputs=of_condition(PLAN.input_digests),
         seed=CONFIG["seed"],
         stamp=stamp("simulate"),
     message:

@@ -1,8 +1,14 @@
-"""Decorators for numba code, with a cache that is safe on clusters and read-only installs."""
+"""Decorators for numba code, with a cache that is safe on clusters and read-only installs.
+
+All that catdif uses of numba's private parts is here: the option `_nrt`, a dispatcher's `compile`,
+and a tuple type's `instance_class`. pyproject.toml bounds numba's version for their sake.
+With NUMBA_DISABLE_JIT=1 every function runs as plain Python, for a debugger.
+"""
 
 import getpass
 import inspect
 import os
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
@@ -11,6 +17,7 @@ from typing import Any, TypeVar
 
 import numba
 from filelock import FileLock
+from numba.extending import overload
 
 from catdif._runtime.sources import source_digest
 
@@ -40,6 +47,8 @@ def kernel(function: Function) -> Function:
 
     No compiled code allocates: the caller passes working space. That spares all reference counting.
     """
+    if numba.config.DISABLE_JIT:
+        return function
     folder = _cache_root() / source_digest(Path(inspect.getfile(function)))
     own_setting, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
@@ -65,6 +74,20 @@ def inner(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """As `inner`, for a short function in a hot loop."""
     return numba.njit(_nrt=False, no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+
+
+def by_rule(name: str) -> Callable[..., Any]:
+    """A function of four arguments that calls `name` in the module that defines the first one's named tuple."""
+
+    def call(rule: Any, first: Any, second: Any, third: Any) -> Any:
+        return getattr(sys.modules[type(rule).__module__], name)(rule, first, second, third)
+
+    @overload(call, strict=False, jit_options={"_nrt": False, "forceinline": True})
+    def compiled_call(rule: Any, first: Any, second: Any, third: Any) -> Any:
+        function = getattr(sys.modules[rule.instance_class.__module__], name)
+        return lambda rule, first, second, third: function(rule, first, second, third)
+
+    return call
 
 
 @inlined

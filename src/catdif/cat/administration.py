@@ -1,14 +1,12 @@
 """The one administration loop: select, answer, estimate, stop."""
 
 import importlib
-import sys
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numba.extending import overload
 
-from catdif._runtime.compiled import inlined, kernel
+from catdif._runtime.compiled import by_rule, inlined, kernel
 from catdif.cat.answers import Answers, draw, load_examinee
 from catdif.cat.exposure import check_achieved, check_capacity, group_size, most_uses, quota
 from catdif.cat.selection import RULES
@@ -54,14 +52,7 @@ class _Room(NamedTuple):
     probability: np.ndarray
 
 
-def _rank(rule: Any, test: SoFar, theta: float, best: Shortlist) -> None:
-    """In compiled code, the `rank` of the module that defines `rule`."""
-
-
-@overload(_rank, strict=False, jit_options={"_nrt": False, "forceinline": True})
-def _rank_by_type(rule: Any, test: Any, theta: Any, best: Any) -> Any:
-    rank = sys.modules[rule.instance_class.__module__].rank
-    return lambda rule, test, theta, best: rank(rule, test, theta, best)
+_rank = by_rule("rank")  # the selection rule's own
 
 
 @inlined
@@ -154,7 +145,7 @@ class AdaptiveTest:
         best = Shortlist(np.empty(n_items, np.int64), np.empty(n_items))
         room = _Room(np.empty(n_items, np.int8), np.empty(n_items, np.bool_), best, np.empty(items.n_categories))
         most = n_examinees * limits.max_length
-        empty = Responses.of(np.zeros(n_examinees, int), np.empty(most, np.int32), np.empty(most, np.int8))
+        empty = Responses(np.zeros(n_examinees + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.int8))
         out = _Record(empty, np.empty(most, np.float32), np.zeros(n_items, np.int64))
         for first in range(0, n_examinees, self._BLOCK):
             uniforms = rng.random((min(self._BLOCK, n_examinees - first), 2, limits.max_length))
@@ -162,7 +153,7 @@ class AdaptiveTest:
         check_achieved(out.uses, rules, n_examinees)
 
         rows = slice(empty.start[-1])
-        responses = Responses(empty.start, empty.item[rows], empty.response[rows])
+        responses = Responses.of(empty.lengths, empty.item[rows], empty.response[rows])
         return Log(responses, self._final_scores(responses), out.theta_before[rows])
 
     def _final_scores(self, responses: Responses) -> pd.DataFrame:

@@ -19,7 +19,7 @@ class Answers(NamedTuple):
 
 def generated(theta: np.ndarray, is_focal: np.ndarray, reference: Items, focal: Items) -> Answers:
     no_record = Responses.of(np.zeros(len(theta), int), np.empty(0), np.empty(0))
-    both = Items(*(np.concatenate(pair) for pair in zip(reference, focal, strict=True)))
+    both = Items.of(*(np.concatenate(pair) for pair in zip(reference[:3], focal[:3], strict=True)))
     return Answers(False, no_record, np.array(theta, float), np.array(is_focal, bool), both)
 
 

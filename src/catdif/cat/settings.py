@@ -1,26 +1,113 @@
 """What can be set about an adaptive test and the people who take it. The defaults are the first paper's."""
 
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+from catdif.cat.selection import BALANCES_CONTENT, RULES
+from catdif.data.limits import MAX_EXAMINEES, MAX_ITEMS, MAX_LENGTH
+from catdif.settings.declaring import Needs, Settings, needs_given, setting
+from catdif.settings.kinds import POSITIVE, RATE, Choice, Kind, Number, Whole
+
+ESTIMATOR, SE_KIND = Choice("mle", "eap"), Choice("posterior", "information")
+NODES = Whole(9, 1001)  # the provisional MLE interpolates over five nodes, and more than 1,001 only cost time
+
+
+class _GroupSizes(Kind):
+    """One size, or a size for each band of ability."""
+
+    _size = Whole(1, MAX_ITEMS)
+    words = f"{_size.words}, or a list of them"
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        return {"anyOf": [self._size.schema, {"type": "array", "minItems": 1, "items": self._size.schema}]}
+
+    def convert(self, value: Any) -> int | list[int]:
+        sizes = value.split(",") if isinstance(value, str) and "," in value else value
+        if isinstance(sizes, list | tuple) and sizes:
+            return [self._size.convert(size) for size in sizes]
+        return self._size.convert(value)
+
+
+class _Blueprint(Kind):
+    """Content shares, or a YAML file that holds them."""
+
+    _share = Number(0, 1)
+    words = "{attribute: {value: share}}, or a YAML file of that"
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        bounds = {"type": "array", "minItems": 2, "maxItems": 2, "items": self._share.schema}
+        shares = {"type": "object", "additionalProperties": {"anyOf": [self._share.schema, bounds]}}
+        return {"type": ["object", "string"], "additionalProperties": shares}
+
+    def _target(self, target: Any) -> Any:
+        if isinstance(target, list | tuple) and len(target) == 2:
+            return [self._target(bound) for bound in target]
+        share = self._share.convert(target)
+        return target if type(target) is int else share  # 1 stays 1, since the random stream follows its spelling
+
+    def convert(self, value: Any) -> dict[str, dict[Any, Any]]:
+        if isinstance(value, str | os.PathLike):
+            from catdif.settings.yaml_file import read_yaml  # here, so that --help need not import YAML
+
+            value = read_yaml(Path(value).expanduser())
+        if not isinstance(value, Mapping) or not all(isinstance(shares, Mapping) for shares in value.values()):
+            raise self.unfit(value)
+        return {
+            str(attribute): {level: self._target(target) for level, target in shares.items()}
+            for attribute, shares in value.items()
+        }
+
+
+_BALANCING = Needs(
+    f"unless `selection` is {' or '.join(BALANCES_CONTENT)}", lambda values: values["selection"] in BALANCES_CONTENT
+)
+_SE_IS_USED = Needs(
+    "without `stop_se` or a `final_estimator` of eap",
+    lambda values: values["stop_se"] or (values["final_estimator"] == "eap"),
+)
 
 
 @dataclass(frozen=True)
-class Rules:
+class Rules(Settings):
     """How the test selects, estimates and stops."""
 
-    length: int = 25  # the maximum, when `stop_se` is set
-    estimator: str = "mle"
-    final_estimator: str | None = None
-    selection: str = "weighted-penalty"
-    max_exposure: float = 1.0
-    randomesque: int | list[int] = 5  # a list gives the size for each of equal bands of [-4, 4]
-    blueprint: dict[str, dict[str, Any]] | None = None  # None: TIMSS's, if the pool has its domains
-    content_weight: float = 1.0
-    information_weight: float = 1.0
-    stop_se: float | None = None
-    se_kind: str | None = None
-    min_length: int = 1
-    nodes: int = 81
+    length: int = setting(
+        25,
+        Whole(2, MAX_LENGTH),
+        "Items in a test. With `stop_se` it is the most, which outside a study is by default the whole pool.",
+        flags=("--max-length",),
+    )
+    estimator: str = setting("mle", ESTIMATOR, "For provisional abilities.")
+    final_estimator: str | None = setting(
+        None, ESTIMATOR, "By default mle for a simulated test of fixed length, and otherwise `estimator`."
+    )
+    selection: str = setting("weighted-penalty", Choice(*RULES), "The rule that chooses items.", flags=("--select",))
+    max_exposure: float = setting(1.0, Number(above=0, most=1), "The largest share of examinees that may see an item.")
+    randomesque: int | list[int] = setting(
+        5, _GroupSizes(), "Draw among this many best items. A list gives a size for each of equal bands of [-4, 4]."
+    )
+    blueprint: dict[str, dict[str, Any]] | None = setting(
+        None,
+        _Blueprint(),
+        "Content shares. A share means share ± .05, and [lower, upper] gives other bounds. By default TIMSS's, if "
+        "the pool has its domains.",
+        _BALANCING,
+    )
+    content_weight: float = setting(1.0, Number(least=0), "The weight of the content penalty.", _BALANCING)
+    information_weight: float = setting(1.0, POSITIVE, "The weight of the information penalty.", _BALANCING)
+    stop_se: float | None = setting(None, POSITIVE, "Stop once the SE is at most this.")
+    se_kind: str | None = setting(
+        None, SE_KIND, "The posterior SD, or 1 / sqrt(information). By default the estimator's own.", _SE_IS_USED
+    )
+    min_length: int = setting(
+        1, Whole(1, MAX_LENGTH), "The fewest items before `stop_se` applies.", needs_given("stop_se")
+    )
+    nodes: int = setting(81, NODES, "Grid points on [-4, 4] for the running estimate.")
 
     @property
     def ends_with_mle(self) -> bool:
@@ -33,16 +120,29 @@ class Rules:
         return self.se_kind == "posterior" if self.se_kind else self.estimator == "eap"
 
 
+_GENERATED = Needs("with recorded `responses`", lambda values: values["responses"] is None)
+_WITH_DIF = Needs("without `dif_share`", lambda values: values["dif_share"] > 0)
+
+
 @dataclass(frozen=True)
-class Population:
+class Population(Settings):
     """Who takes the test, and how the items really behave for them."""
 
-    examinees: int = 5000
-    focal_share: float = 0.5
-    impact: float = 0.0  # how many reference SDs lower the focal mean is
-    focal_sd: float = 1.0
-    skew: float = 0.0
-    dif_parameter: str = "b"
-    dif_share: float = 0.0
-    dif_size: float = 0.4
-    drift: float = 0.0  # SD of the error in the pool's b, common to both groups
+    examinees: int = setting(5000, Whole(1, MAX_EXAMINEES), "How many take the test.")
+    focal_share: float = setting(0.5, RATE, "The share of examinees in the focal group, F. The rest are R.", _GENERATED)
+    impact: float = setting(0.0, Number(-4, 4), "How many reference SDs lower the focal mean is.", _GENERATED)
+    focal_sd: float = setting(1.0, Number(above=0, most=4), "The focal group's SD. The reference's is 1.", _GENERATED)
+    skew: float = setting(0.0, Number(-2, 2), "The skewness of ability, which is then gamma.", _GENERATED)
+    dif_parameter: str = setting("b", Choice("a", "b"), "The parameter that has the DIF.", _WITH_DIF)
+    dif_share: float = setting(
+        0.0, Number(0, 1), "The share of the pool that is biased, drawn afresh in each replication.", _GENERATED
+    )
+    dif_size: float = setting(0.4, Number(-4, 4), "What is added to that parameter for the focal group.", _WITH_DIF)
+    drift: float = setting(0.0, Number(0, 2), "The SD of errors in the pool's b, common to both groups.", _GENERATED)
+
+
+@dataclass(frozen=True)
+class Seed(Settings):
+    """Where the random numbers start."""
+
+    seed: int = setting(1, Whole(0), "The seed of all random draws.")

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from catdif.cat.administration import AdaptiveTest
 from catdif.cat.answers import generated, recorded
 from catdif.cat.settings import Population
+from catdif.data.groups import group_labels
 from catdif.data.log import Log
+from catdif.data.pool import Pool
 from catdif.errors import InputError
-
-REFERENCE, FOCAL = "R", "F"
+from catdif.irt.models import Items
 
 Streams = Callable[[str], np.random.Generator]
 
@@ -27,10 +27,6 @@ def streams(*key: int) -> Streams:
     return lambda purpose: np.random.default_rng([*key, *purpose.encode()])
 
 
-def group_labels(is_focal: np.ndarray) -> pd.Categorical:
-    return pd.Categorical.from_codes(is_focal.astype(np.int8), [REFERENCE, FOCAL])
-
-
 def draw_examinees(population: Population, stream: Streams) -> tuple[np.ndarray, np.ndarray]:
     """True abilities, and who is focal. Skewed abilities are gamma, with mean 0 and SD 1."""
     count, rng = population.examinees, stream("ability")
@@ -41,6 +37,16 @@ def draw_examinees(population: Population, stream: Streams) -> tuple[np.ndarray,
     else:
         theta = rng.normal(size=count)
     return np.where(is_focal, theta * population.focal_sd - population.impact, theta), is_focal
+
+
+def check_dif(pool: Pool, population: Population) -> None:
+    """Refuse DIF that some item could not have. Any item may be drawn to be biased."""
+    flattest = pool.table["a"].min()
+    if population.dif_share > 0 and population.dif_parameter == "a" and flattest + population.dif_size <= 0:
+        raise InputError(
+            f"A DIF size of {population.dif_size:g} in a would leave an item no positive slope: the pool's lowest a "
+            f"is {flattest:.3g}."
+        )
 
 
 def simulate(test: AdaptiveTest, population: Population, stream: Streams) -> Simulation:
@@ -54,9 +60,8 @@ def simulate(test: AdaptiveTest, population: Population, stream: Streams) -> Sim
     if population.dif_parameter == "b":
         focal = reference.changed(shift=population.dif_size * biased)
     else:
-        focal = reference._replace(slope=reference.slope + test.pool.scaling * population.dif_size * biased)
-        if (focal.slope <= 0).any():
-            raise InputError(f"A DIF size of {population.dif_size:g} in a would leave an item no positive slope.")
+        slope = reference.slope + test.pool.scaling * population.dif_size * biased
+        focal = Items.of(slope, reference.guessing, reference.steps)
     log = test.administer(generated(theta, is_focal, reference, focal), stream("test"))
     return Simulation(log.with_columns(group=group_labels(is_focal), theta_true=theta), biased)
 

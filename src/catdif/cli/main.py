@@ -6,14 +6,15 @@ from typing import Any
 import click
 
 from catdif._runtime.collector import collect_seldom
-from catdif.cli import analysis, testing, workflow
-from catdif.errors import InputError
+from catdif.cli import commands, preparing, workflow
+from catdif.errors import InputError, as_flag, spelling
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with spelling(as_flag):
+                return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from None
         except OSError as error:
@@ -37,5 +38,5 @@ def main() -> None:
     collect_seldom()
 
 
-for command in [*analysis.COMMANDS, *testing.COMMANDS, *workflow.COMMANDS]:
+for command in [*commands.COMMANDS, *preparing.COMMANDS, *workflow.COMMANDS]:
     main.add_command(command)

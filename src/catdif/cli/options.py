@@ -1,40 +1,26 @@
-"""Options that several commands share, and reading the files that they name."""
+"""Makes the command's options from the declared settings."""
 
-import codecs
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from catdif.errors import InputError
-
-if TYPE_CHECKING:
-    from catdif.data.pool import Pool
-    from catdif.io.response_file import ResponseData
+from catdif.errors import as_flag, spelling
+from catdif.io.settings import RESPONSE_COLUMNS
+from catdif.settings.declaring import Declared, Setting, with_options
+from catdif.settings.kinds import Choice, File, Number, Pairs, Several, Switch, UnfitError, Whole
 
 Command = Callable[..., Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
-ESTIMATOR = click.Choice(["mle", "eap"], case_sensitive=False)
-SE_KIND = click.Choice(["posterior", "information"])
-NODES = click.IntRange(9, 1001)
-_COLUMNS = ("examinee", "item", "response", "group", "position", "theta_before", "theta_final", "se_final")
-
-
-class Number(click.FloatRange):
-    """click's own range lets NaN through."""
-
-    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
-        number = super().convert(value, param, ctx)
-        return number if math.isfinite(number) else self.fail(f"{value} is not a finite number.", param, ctx)
-
-
-POSITIVE, RATE = Number(0, min_open=True), Number(0, 1, min_open=True, max_open=True)
+_METAVARS = {Whole: "INTEGER", Number: "NUMBER", File: "FILE", Several: "A,B", Pairs: "NAME=TEXT,..."}
 
 
 class TableFile(click.Path):
+    """The path of an output table."""
+
     def __init__(self) -> None:
         super().__init__(dir_okay=False, path_type=Path)
 
@@ -44,18 +30,73 @@ class TableFile(click.Path):
         return super().convert(value, param, ctx)
 
 
-def comma_list(ctx: click.Context, param: click.Parameter, values: Iterable[str]) -> tuple[str, ...]:
-    return tuple(part.strip() for value in values for part in value.split(",") if part.strip())
+overwrite = click.option(
+    "--overwrite", is_flag=True, help="Replace outputs that catdif did not write, or that were edited."
+)
+out_table = click.option("--out", type=TableFile(), required=True, help="A .csv or .parquet file.")
+out_folder = click.option("--out", type=FOLDER, required=True, help="The folder for the results.")
 
 
-def _known_encoding(ctx: click.Context, param: click.Parameter, name: str) -> str:
-    try:
-        return codecs.lookup(name).name
-    except LookupError:
-        raise click.BadParameter(f"there is no encoding '{name}'.") from None
+def _parsed(setting: Setting, text: Any) -> Any:
+    """An option's text as the value that a Python caller would give."""
+    kind = setting.kind
+    if isinstance(kind, Pairs) or (isinstance(kind, Several) and kind.commas_separate):
+        text = [part.strip() for one in text for part in one.split(",") if part.strip()]
+    if isinstance(kind, Pairs):
+        if not all("=" in part for part in text):
+            raise UnfitError(f"{','.join(text)} is not of the form NAME=TEXT.")
+        text = {name.strip(): entry.strip() for name, _, entry in (part.partition("=") for part in text)}
+    return setting.convert(text)
 
 
-def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def _help(setting: Setting) -> str:
+    kind, default = setting.kind, setting.default
+    with spelling(as_flag):
+        sentences = [with_options(setting.help)]
+    if not isinstance(kind, Choice | Switch) and kind.says_more:
+        sentences.append(f"Takes {kind.words}.")
+    if default not in (None, (), {}) and not isinstance(kind, Switch):
+        sentences.append(f"[default: {default:g}]" if isinstance(default, float) else f"[default: {default}]")
+    return " ".join(sentences)
+
+
+def _option(name: str, setting: Setting) -> Callable[[Command], Command]:
+    kind = setting.kind
+    if isinstance(kind, Switch):
+        flag = as_flag(name, not setting.default)
+        return click.option(
+            flag, name, flag_value=not setting.default, default=setting.default, show_default=False, help=_help(setting)
+        )
+
+    def convert(ctx: click.Context, param: click.Parameter, text: Any) -> Any:
+        try:
+            return None if text in (None, ()) else _parsed(setting, text)
+        except UnfitError as error:
+            raise click.BadParameter(str(error)) from None
+
+    metavar = next((word for one, word in _METAVARS.items() if isinstance(kind, one)), "VALUE")
+    if isinstance(kind, Choice):
+        metavar = f"[{'|'.join(kind.names)}]"
+    elif isinstance(kind, Several) and not kind.commas_separate:
+        metavar = "VALUE"
+    flags = [as_flag(name, None), *setting.flags]
+    return click.option(
+        *flags, name, multiple=isinstance(kind, Several | Pairs), metavar=metavar, callback=convert, help=_help(setting)
+    )
+
+
+def for_settings(declared: Declared) -> Callable[[Command], Command]:
+    """An option for each setting. `columns` becomes an option for each column, such as --group-column."""
+    options = []
+    for name, setting in declared.items():
+        if name != "columns":
+            options.append(_option(name, setting))
+            continue
+        for column in RESPONSE_COLUMNS:
+            options.append(
+                click.option(as_flag(f"{column}_column", None), metavar="NAME", help=f"Your name for {column}.")
+            )
+
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -64,73 +105,11 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
     return decorate
 
 
-out_table = click.option("--out", type=TableFile(), required=True, help="A .csv or .parquet file.")
-out_folder = click.option("--out", type=FOLDER, required=True, help="The folder for the results.")
-seed = click.option("--seed", type=click.IntRange(0), default=1, help="Seed of all random draws.")
-
-
-def pool_options(help: str, required: bool = False) -> Callable[[Command], Command]:
-    return together(
-        click.option("--pool", metavar="FILE", required=required, help=help),
-        click.option(
-            "--scaling",
-            type=Number(0, 10, min_open=True),
-            default=1.0,
-            help="D in the pool's response functions, such as 1.7.",
-        ),
-    )
-
-
-file_options = together(
-    click.option(
-        "--groups", type=FILE, help="Groups in a second file: examinee and group, or one column in row order."
-    ),
-    click.option(
-        "--missing",
-        multiple=True,
-        callback=comma_list,
-        metavar="CODES",
-        help="Responses that mean not answered, such as 8,9.",
-    ),
-    click.option(
-        "--ignore",
-        multiple=True,
-        callback=comma_list,
-        metavar="COLUMNS",
-        help="Columns of a matrix that are not items.",
-    ),
-    click.option("--no-header", is_flag=True, help="A matrix with no header row. Its columns are called 1, 2, ..."),
-    click.option("--encoding", default="utf-8", callback=_known_encoding, help="Of text files."),
-    *(
-        click.option(f"--{name.replace('_', '-')}-column", metavar="NAME", help=f"Your name for {name}.")
-        for name in _COLUMNS
-    ),
-)
-
-
-def keep_inputs(outputs: Iterable[Path | None], given: Iterable[Any]) -> None:
-    """Refuse to write over a file that the command reads, or to write two results to one file."""
-    inputs = [Path(value) for value in given if value and Path(value).is_file()]
-    wanted = [output for output in outputs if output is not None]
-    for output in wanted:
-        if output.exists() and any(output.samefile(file) for file in inputs):
-            raise InputError(f"{output}: is one of the inputs, and would be overwritten. Choose another --out.")
-    if len({output.resolve() for output in wanted}) < len(wanted):
-        raise InputError("Two outputs have the same path.")
-
-
-def read_inputs(
-    responses: Path, given: dict[str, Any], outputs: Iterable[Path | None]
-) -> tuple["ResponseData", "Pool | None"]:
-    """The responses and the pool, as `pool_options` and `file_options` describe them."""
-    from catdif.io.pools import load_pool
-    from catdif.io.response_file import read_responses
-    from catdif.io.response_layout import ResponseOptions
-
-    keep_inputs(outputs, [responses, given["pool"], given["groups"]])
-    columns = {name: given[f"{name}_column"] for name in _COLUMNS if given[f"{name}_column"]}
-    options = ResponseOptions(
-        given["encoding"], not given["no_header"], columns, given["missing"], given["ignore"], given["groups"]
-    )
-    pool = load_pool(given["pool"], given["scaling"], options=options) if given["pool"] else None
-    return read_responses(responses, pool, options), pool
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """Those of the options from `for_settings` that the user gave, as a function's settings."""
+    source_of = click.get_current_context().get_parameter_source
+    settings = {name: value for name, value in options.items() if source_of(name) != ParameterSource.DEFAULT}
+    columns = {
+        column: settings.pop(f"{column}_column") for column in RESPONSE_COLUMNS if f"{column}_column" in settings
+    }
+    return settings | ({"columns": columns} if columns else {})

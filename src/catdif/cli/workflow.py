@@ -1,4 +1,4 @@
-"""Commands around the Snakemake workflow: study, config, conditions, extract and compile."""
+"""Commands around the Snakemake workflow: study, config, conditions and extract."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ import click
 
 from catdif._runtime.sources import PIPELINE
 from catdif.cli import options
-from catdif.errors import InputError
+from catdif.errors import InputError, as_config_key, spelling
 
 _CONFIGS = {"paper": "config.yaml", "quick": "quick.yaml", "robustness": "robustness.yaml"}
 _PACKAGED = {*(f"config/{name}" for name in _CONFIGS.values()), "workflow/profiles/slurm"}
@@ -23,8 +23,9 @@ def _found(argument: str) -> str:
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def study(arguments: tuple[str, ...]) -> None:
     """Run the workflow in the current folder. ARGUMENTS go to Snakemake, as in `catdif study fast`."""
-    command = [sys.executable, "-m", "snakemake", *map(_found, arguments), "--snakefile", str(PIPELINE / "Snakefile")]
-    os.execv(sys.executable, command)
+    # The profile is named, or Snakemake would take any folder called "default" here for it.
+    ours = ["--snakefile", str(PIPELINE / "Snakefile"), "--workflow-profile", str(PIPELINE / "profiles" / "default")]
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *ours, *map(_found, arguments)])
 
 
 @click.command()
@@ -32,7 +33,7 @@ def study(arguments: tuple[str, ...]) -> None:
 @click.argument("copy", type=click.Path(dir_okay=False, path_type=Path))
 def config(name: str, copy: Path) -> None:
     """Copy a packaged config to the file COPY, for editing. The new study takes that file's name."""
-    from catdif.io.output import write_text
+    from catdif.io.atomic import write_text
 
     if copy.exists():
         raise InputError(f"{copy}: exists already.")
@@ -45,13 +46,24 @@ def config(name: str, copy: Path) -> None:
 @click.argument("configfile", default="config/config.yaml")
 def conditions(configfile: str) -> None:
     """Check a config and list the names of its conditions."""
-    from catdif.montecarlo.config import read_yaml
-    from catdif.montecarlo.design import expand
-    from catdif.montecarlo.workflow.preflight import check_conditions
+    from catdif.montecarlo.config import expand
+    from catdif.papers.settings import SECTIONS
+    from catdif.settings.yaml_file import read_yaml
 
-    design = expand(read_yaml(Path(_found(configfile))), configfile)
-    check_conditions(design)
-    click.echo("\n".join(design.conditions))
+    with spelling(as_config_key):
+        study = expand(read_yaml(Path(_found(configfile))), configfile, SECTIONS)
+
+        # These load the numerical libraries, which a faulty config need not wait for.
+        from catdif.montecarlo.workflow.plan import Plan
+        from catdif.montecarlo.workflow.preflight import check_study
+        from catdif.papers.planning import check_example, posthoc_params
+
+        plan = Plan(study)
+        check_study(plan)
+        posthoc_params(plan)
+        if "example" in study.config:
+            check_example(plan)
+    click.echo("\n".join(study.conditions))
 
 
 @click.command()
@@ -59,23 +71,22 @@ def conditions(configfile: str) -> None:
 @click.argument("condition")
 @click.argument("replication", type=click.IntRange(1))
 @options.out_folder
-def extract(results: Path, condition: str, replication: int, out: Path) -> None:
+@options.overwrite
+def extract(results: Path, condition: str, replication: int, out: Path, overwrite: bool) -> None:
     """Write one replication's log, items and fits as CSV. RESULTS is a study's folder, such as results/paper."""
     from catdif.io.output import write_csv
-    from catdif.montecarlo.stored import replication_tables
+    from catdif.io.ownership import is_ours, writing
+    from catdif.montecarlo.stored import ENGINES, StudyFolder
 
-    for name, table in replication_tables(results, condition, replication).items():
-        write_csv(table, out / f"{name}.csv")
-        click.echo(f"Wrote {out / name}.csv")
-
-
-@click.command("compile")
-def compile_kernels() -> None:
-    """Compile the numerical code now, so that the first analysis does not have to."""
-    from catdif.cli.warm_up import warm_up
-
-    warm_up()
-    click.echo("Compiled.")
+    found = StudyFolder(results).replication_tables(condition, replication)
+    tables = {out / f"{name}.csv": table for name, table in found.items()}
+    with writing(tables, overwrite=overwrite):
+        for path, table in tables.items():
+            write_csv(table, path)
+            click.echo(f"Wrote {path}")
+    for path in {out / f"fits-{engine}.csv" for engine in ENGINES} - tables.keys():
+        if path.is_file() and is_ours(path):  # the fits of a log that was extracted here before
+            path.unlink()
 
 
-COMMANDS = [study, config, conditions, extract, compile_kernels]
+COMMANDS = [study, config, conditions, extract]

@@ -5,16 +5,26 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from catdif.data.frames import OwnFrame
+from catdif.irt.frozen import frozen
 from catdif.irt.responses import Responses
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Log:
-    """`examinees` has a row an examinee: any of examinee, group, theta_final, se_final, theta_true."""
+    """The tests that some examinees took."""
 
     responses: Responses
-    examinees: pd.DataFrame
-    theta_before: np.ndarray | None = None  # one a response
+    examinees: OwnFrame = OwnFrame()  # a row each, with any of examinee, group, theta_final, se_final, theta_true
+    theta_before: np.ndarray | None = None  # the provisional estimate before each response
+
+    def __post_init__(self) -> None:
+        if len(self.examinees) != self.responses.n_examinees:
+            raise ValueError("A log needs one row of `examinees` for each test.")
+        if self.theta_before is not None:
+            if len(self.theta_before) != len(self.responses.item):
+                raise ValueError("A log needs one `theta_before` for each response.")
+            object.__setattr__(self, "theta_before", frozen(self.theta_before, self.theta_before.dtype))
 
     def of_examinees(self, chosen: np.ndarray) -> "Log":
         if chosen.all():
@@ -24,6 +34,12 @@ class Log:
 
     def with_columns(self, **columns: np.ndarray) -> "Log":
         return replace(self, examinees=self.examinees.assign(**columns))
+
+    def numbered(self) -> "Log":
+        """With examinees 1, 2, ..., unless they have names."""
+        if "examinee" in self.examinees:
+            return self
+        return self.with_columns(examinee=np.arange(1, self.responses.n_examinees + 1))
 
     def to_frame(self, item_names: np.ndarray) -> pd.DataFrame:
         """The long table that users read and write."""

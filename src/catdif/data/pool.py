@@ -1,13 +1,16 @@
 """An item pool: names, parameters and content attributes."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from catdif.errors import InputError
+from catdif.data.frames import OwnFrame
+from catdif.data.limits import MAX_ITEMS
+from catdif.errors import InputError, counted, listed
+from catdif.irt.frozen import frozen
 from catdif.irt.models import Items
 
 MODELS = ("Rasch", "2PL", "3PL", "GPCM")
@@ -18,31 +21,39 @@ def step_columns(columns: "pd.Index | list[str]") -> list[str]:
     return sorted((name for name in columns if re.fullmatch(r"b[1-9]\d*", name)), key=lambda name: int(name[1:]))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pool:
-    """`table` has item, model, a, b, c, then any b1, b2, ... and attributes. `scaling` is D."""
+    """Items with their parameters."""
 
-    table: pd.DataFrame
-    scaling: float = 1.0
+    table: OwnFrame = OwnFrame()  # item, model, a, b, c, then any b1, b2, ... and attributes
+    scaling: float = 1.0  # D
     fitted_to_responses: bool = False  # calibrated on the responses under study, so no evidence beyond them
+    name: str = "the pool"  # where it comes from, for messages
+    remarks: tuple[str, ...] = ()  # how its file was read
+
+    def __post_init__(self) -> None:
+        if len(self) > MAX_ITEMS:
+            raise InputError(f"{self.name}: has {len(self):,} items, over the limit of {MAX_ITEMS:,}.")
+        names = self.table["item"]
+        if names.duplicated().any():
+            raise InputError(f"{self.name}: has more than one item called {listed(names[names.duplicated()])}.")
+        slope, guessing, _, top_score = self.items
+        is_usable = (slope > 0) & (guessing >= 0) & (guessing < 1) & (top_score > 0)
+        if not is_usable.all():
+            raise InputError(f"{self.name}: these items have no usable parameters: {listed(names[~is_usable])}.")
 
     def __len__(self) -> int:
         return len(self.table)
 
     @cached_property
     def names(self) -> np.ndarray:
-        return self.table["item"].to_numpy(dtype=object)
+        return frozen(self.table["item"], object)
 
     @cached_property
     def items(self) -> Items:
         steps = np.array(self.table.reindex(columns=step_columns(self.table.columns) or ["b1"]), float, order="C")
         steps[:, 0] = np.where(self.table["model"] == "GPCM", steps[:, 0], self.table["b"])
-        return Items(
-            slope=self.scaling * self.table["a"].to_numpy(float),
-            guessing=np.array(self.table["c"], float),
-            steps=steps,
-            top_score=np.isfinite(steps).sum(axis=1),
-        )
+        return Items.of(self.scaling * self.table["a"].to_numpy(float), self.table["c"].to_numpy(float), steps)
 
     @property
     def attributes(self) -> pd.DataFrame:
@@ -51,10 +62,15 @@ class Pool:
     def copied(self, copies: int) -> "Pool":
         """The pool repeated, as in the first paper. Later copies of item X are X-2, X-3, ..."""
         later = [self.table.assign(item=self.table["item"] + f"-{copy}") for copy in range(2, copies + 1)]
-        table = pd.concat([self.table, *later], ignore_index=True)
-        if (clash := table["item"][table["item"].duplicated()]).size:
-            raise InputError(f"Copying the pool would give two items the name {clash.iloc[0]}. Rename that item.")
-        return Pool(table, self.scaling)
+        name = f"{self.name} in {copies} copies" if later else self.name
+        return replace(self, table=pd.concat([self.table, *later], ignore_index=True), name=name)
+
+    def description(self) -> str:
+        """A line for the user: the items by model, D, and how the file was read."""
+        models = ", ".join(f"{count:,} {model}" for model, count in self.table["model"].value_counts().items())
+        attributes = [f"Attributes: {listed(self.attributes)}."] if len(self.attributes.columns) else []
+        summary = f"Pool: {self.name}, {counted(len(self), 'item')} ({models}), D = {self.scaling:g}."
+        return " ".join([summary, *self.remarks, *attributes])
 
 
 def dichotomous_pool(names: np.ndarray, b: np.ndarray, a: np.ndarray | None = None) -> pd.DataFrame:

@@ -82,4 +82,4 @@ def standin_pool(scaling: float = 1.0) -> Pool:
     chosen = rng.permutation(len(cells))[: len(table)]
     table[["content", "cognitive"]] = [cells[index] for index in chosen]
     table.insert(0, "item", [f"SI{number:03}" for number in range(1, len(table) + 1)])
-    return Pool(table, scaling)
+    return Pool(table, scaling, name="the generated stand-in pool")

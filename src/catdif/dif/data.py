@@ -1,8 +1,9 @@
 """What every DIF method is given: a log of two groups, and the things derived from it."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,11 +13,13 @@ from catdif.data.pool import Pool
 from catdif.dif.cleaning import Cleaned, clean
 from catdif.dif.result import OK
 from catdif.dif.settings import Cleaning, Fitting
+from catdif.irt.frozen import frozen
 from catdif.irt.provisional import estimates_before
 from catdif.irt.responses import Responses
 from catdif.irt.scoring import Scorer, Scores
 
-MIN_PER_GROUP = 5
+MIN_PER_GROUP = 5  # responses, below which no test's large-sample theory means anything
+Derived = TypeVar("Derived")
 
 
 class ByItem(NamedTuple):
@@ -49,9 +52,16 @@ def _by_item(responses: Responses, sizes: np.ndarray, skip: int) -> ByItem:
     return out
 
 
-@dataclass
+def _frozen_scores(theta: np.ndarray, se: np.ndarray) -> Scores:
+    return Scores(frozen(theta, float), frozen(se, float))
+
+
+@dataclass(frozen=True, eq=False)
 class DifData:
-    """Abilities come from the log where it has them, and from the responses otherwise."""
+    """Abilities come from the log where it has them, and from the responses otherwise.
+
+    Whatever is derived is kept with this object alone, so `dataclasses.replace` always starts afresh.
+    """
 
     log: Log
     pool: Pool
@@ -61,7 +71,27 @@ class DifData:
     estimator: str = "mle"  # for provisional estimates that must be recomputed
     anchors: np.ndarray | None = None  # a mask of items known to be free of DIF
     excluded: np.ndarray | None = None  # a mask of items left out of the matching score
-    shared: dict[str, Any] = field(default_factory=dict)  # work that serves more than one method
+
+    def __post_init__(self) -> None:
+        for name in ("is_focal", "anchors", "excluded"):
+            if (mask := getattr(self, name)) is not None:
+                object.__setattr__(self, name, frozen(np.array(mask), bool))
+
+    @cached_property
+    def _derived(self) -> dict[Hashable, Any]:
+        return {}
+
+    def derived(self, key: Hashable, derive: Callable[[], Derived]) -> Derived:
+        """Work that serves more than one method: what `derive` returns, the first time that `key` is asked for."""
+        if key not in self._derived:
+            self._derived[key] = derive()
+        return self._derived[key]
+
+    def knowing(self, **properties: Any) -> "DifData":
+        """The same data, with cached properties that the caller has at hand, such as a stored `cleaned`."""
+        copy = replace(self)
+        vars(copy).update(properties)
+        return copy
 
     @property
     def responses(self) -> Responses:
@@ -76,7 +106,7 @@ class DifData:
         """Responses by [item, group, category]."""
         width = self.pool.items.n_categories
         cell = (self.responses.item * 2 + self.responses.spread(self.is_focal)) * width + self.responses.response
-        return np.bincount(cell, minlength=len(self.pool) * 2 * width).reshape(-1, 2, width)
+        return frozen(np.bincount(cell, minlength=len(self.pool) * 2 * width).reshape(-1, 2, width), np.int64)
 
     @property
     def n(self) -> np.ndarray:
@@ -101,18 +131,20 @@ class DifData:
     @cached_property
     def ability(self) -> Scores:
         """Final estimates; NaN for an examinee who has only excluded items."""
+        if self.excluded is not None:
+            return _frozen_scores(*self.scorer.mle(self.responses.of_items(~self.excluded)))
         given = self.log.examinees.reindex(columns=["theta_final", "se_final"])
         theta, se = (np.array(column, float) for _, column in given.items())
         if np.isnan(theta).any() or np.isnan(se).any():
             computed = self.scorer.mle(self.responses, known=theta)
             theta, se = computed.theta, np.where(np.isnan(se) | np.isnan(theta), computed.se, se)
-        return Scores(theta, se)
+        return _frozen_scores(theta, se)
 
     @cached_property
     def ability_on_pool_scale(self) -> np.ndarray:
         """A pool calibrated here has a scale of its own, which abilities from the log do not share."""
         if self.pool.fitted_to_responses and self.excluded is None:
-            return self.scorer.mle(self.responses).theta
+            return frozen(self.scorer.mle(self.responses).theta, float)
         return self.ability.theta
 
     @cached_property
@@ -152,13 +184,12 @@ class DifData:
 
     def matched_without(self, excluded: np.ndarray) -> "DifData":
         """The same data, with abilities rescored by maximum likelihood without the excluded items."""
-        purer = replace(self, excluded=excluded, shared={})
-        purer.scorer, purer.counts, purer.by_item = self.scorer, self.counts, self.by_item
         affected = np.full(len(self.is_focal), self.excluded is None)
         if self.excluded is not None:
             for item in np.flatnonzero(excluded != self.excluded).tolist():
                 affected[self.by_item.examinee[self.by_item.of(item)]] = True
         theta, se = (values.copy() for values in self.ability)
         theta[affected], se[affected] = self.scorer.mle(self.responses.of_examinees(affected).of_items(~excluded))
-        purer.ability = Scores(theta, se)
-        return purer
+        return replace(self, excluded=excluded).knowing(
+            scorer=self.scorer, counts=self.counts, by_item=self.by_item, ability=_frozen_scores(theta, se)
+        )

@@ -29,21 +29,20 @@ def purify(test: Callable[[DifData], Result], data: DifData, one_at_a_time: bool
         if one_at_a_time and (new := np.flatnonzero(flagged & ~excluded)).size:
             flagged = excluded.copy()
             flagged[new[np.abs(result.statistic[new]).argmax()]] = True
+        if (flagged == excluded).all():
+            return result
         stops = {
-            "": (flagged == excluded).all(),
             "an earlier set of flagged items came back": flagged.tobytes() in seen,
             "it would have taken out more than half of the items": flagged.sum() > most_excluded,
             f"it reached its limit of {MAX_ROUNDS_OF_ALL} rounds": not one_at_a_time and len(seen) > MAX_ROUNDS_OF_ALL,
         }
-        reason = next((reason for reason, applies in stops.items() if applies), None)
-        if reason is not None:
-            break
+        for reason, applies in stops.items():
+            if applies:
+                result.notes.append(f"Purification stopped before it settled, in round {len(seen) - 1}: {reason}.")
+                return result
         excluded, earlier = flagged, result
         seen.add(excluded.tobytes())
         data = data.matched_without(excluded)
         result = test(data)
         if one_at_a_time:
             _keep_earlier(result, earlier, excluded)
-    if reason:
-        result.notes.append(f"Purification stopped before it settled, in round {len(seen) - 1}: {reason}.")
-    return result

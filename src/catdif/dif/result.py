@@ -6,6 +6,14 @@ import numpy as np
 from scipy.special import ndtr
 
 OK = "ok"
+ERROR = "error"  # in a user's method
+FAILURES = (
+    ERROR,
+    "R error",
+    "timed out",
+    "crashed",
+    "R crashed",
+)  # statuses that the code, not the data, is to blame for
 
 
 @dataclass

@@ -1,1 +1,1 @@
-"""Users' files in; Parquet, CSV and workbooks out."""
+"""Users' files in, and catdif's files out."""

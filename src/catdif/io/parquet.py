@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from catdif.errors import InputError
-from catdif.io.output import atomic
+from catdif.io.atomic import atomic
 
 FORMAT_VERSION = 1
 _VERSION_KEY, _STAMP_KEY = b"catdif.format_version", b"catdif.stamp"

@@ -47,7 +47,7 @@ def calibrate(responses: Responses, n_items: int, model: str) -> Calibration:
     # Long tests have narrow posteriors, which need closer nodes.
     standard = normal_quadrature(max(61, int(7 * np.sqrt(responses.lengths.max()))), bound=6.0)
     for _ in range(_MAX_ITERATIONS):
-        items = Items(np.exp(log_a), np.zeros(n_items), b[:, None].copy(), np.ones(n_items, np.int64))
+        items = Items.of(np.exp(log_a), np.zeros(n_items), b[:, None])
         nodes = sd * standard.nodes
         found = expectation(items, responses, Quadrature(nodes, standard.weights))
         # Taking the new mean and SD out of the items at once spares EM its slowest directions.

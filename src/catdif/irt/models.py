@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catdif._runtime.compiled import inlined, inner, kernel, logistic
+from catdif.irt.frozen import frozen
 
 
 class Items(NamedTuple):
@@ -18,6 +19,12 @@ class Items(NamedTuple):
     guessing: np.ndarray
     steps: np.ndarray  # [item, step]: b, or b_1, b_2, ...; NaN past the item's last step
     top_score: np.ndarray
+
+    @classmethod
+    def of(cls, slope: np.ndarray, guessing: np.ndarray, steps: np.ndarray) -> "Items":
+        """From the parameters, which become read-only."""
+        top_score = frozen(np.isfinite(steps).sum(axis=1), np.int64)
+        return cls(frozen(slope, float), frozen(guessing, float), frozen(steps, float), top_score)
 
     @property
     def n_categories(self) -> int:
@@ -29,10 +36,10 @@ class Items(NamedTuple):
 
     def changed(self, shift: np.ndarray | float = 0.0, factor: np.ndarray | float = 1.0) -> "Items":
         """These items made harder by `shift` and steeper by `factor`."""
-        return self._replace(slope=self.slope * factor, steps=self.steps + np.reshape(shift, (-1, 1)))
+        return Items.of(self.slope * factor, self.guessing, self.steps + np.reshape(shift, (-1, 1)))
 
     def take(self, chosen: np.ndarray) -> "Items":
-        return Items(*(values[chosen] for values in self))
+        return Items.of(self.slope[chosen], self.guessing[chosen], self.steps[chosen])
 
 
 class Curves(NamedTuple):

@@ -52,9 +52,10 @@ def _likeliest_node(track: Tracker, theta: float) -> int:
     highest, n_higher = posterior[best] / prior[best] * (1 + 1e-12), 0
     for node in range(len(prior)):
         n_higher += posterior[node] > highest * prior[node]
-    for node in range(len(prior) if n_higher else 0):
-        if posterior[node] > highest * prior[node]:
-            best, highest = node, posterior[node] / prior[node]
+    if n_higher > 0:
+        for node in range(len(prior)):
+            if posterior[node] > highest * prior[node]:
+                best, highest = node, posterior[node] / prior[node]
     return best
 
 

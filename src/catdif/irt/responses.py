@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catdif.irt.frozen import frozen
+
 
 class Responses(NamedTuple):
     """Examinee e answered item[start[e]:start[e + 1]], in that order."""
@@ -14,9 +16,9 @@ class Responses(NamedTuple):
 
     @classmethod
     def of(cls, lengths: np.ndarray, item: np.ndarray, response: np.ndarray) -> "Responses":
-        # One type for each array, and writable: any other would compile every kernel again.
+        """From each test's length, and all tests' items and responses in order. The arrays are read-only."""
         start = np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-        return cls(start, np.require(item, np.int32, ["C", "W"]), np.require(response, np.int8, ["C", "W"]))
+        return cls(frozen(start, np.int64), frozen(item, np.int32), frozen(response, np.int8))
 
     @classmethod
     def from_matrix(cls, matrix: np.ndarray) -> "Responses":

@@ -6,7 +6,7 @@ from scipy.special import bdtr
 
 from catdif.cat.simulation import streams
 from catdif.dif.data import DifData
-from catdif.dif.logistic.wald import wald_test
+from catdif.dif.registry import method_called
 from catdif.dif.result import OK
 from catdif.montecarlo.summaries import LARGE
 
@@ -22,7 +22,9 @@ def refit_sample(
     kept = np.flatnonzero(data.cleaned.kept)
     chosen = np.isin(np.arange(len(data.pool)), streams(*key)("audit").permutation(kept)[:size])
     refits = pd.concat(
-        pd.DataFrame({"item": data.pool.names, "method": method, **wald_test(method, data, chosen).columns()})[chosen]
+        pd.DataFrame(
+            {"item": data.pool.names, "method": method, **method_called(method).load()(data, chosen).columns()}
+        )[chosen]
         for method in methods
     )
     refits = refits[_COMPARED].assign(responses=refits["n_reference"] + refits["n_focal"])
@@ -36,13 +38,14 @@ def agreement(fits: pd.DataFrame, alpha: float) -> pd.DataFrame:
         return fits[f"{name}_native"] - fits[f"{name}_lme4"]
 
     in_lme4, in_native = fits["status_lme4"] == OK, fits["status_native"] == OK
-    both, is_m6, large = in_lme4 & in_native, fits["method"] == "m6", fits["responses"] >= LARGE
-    same_optimum = both & is_m6 & large & (gap("deviance").abs() <= _SAME_DEVIANCE)
+    both, large = in_lme4 & in_native, fits["responses"] >= LARGE
+    is_two_level = fits["method"].map(lambda name: method_called(name).is_two_level).astype(bool)
+    same_optimum = both & is_two_level & large & (gap("deviance").abs() <= _SAME_DEVIANCE)
     close_se = (gap("se") / fits["se_lme4"]).abs() <= 0.02
     same_flag = (fits["p_native"] < alpha) == (fits["p_lme4"] < alpha)
     checks = {
         f"M6, {LARGE}+ responses: usable, and deviance at most 0.01 above lme4's": (
-            in_lme4 & is_m6 & large,
+            in_lme4 & is_two_level & large,
             in_native & (gap("deviance") <= _SAME_DEVIANCE),
             0.99,
         ),
@@ -51,10 +54,10 @@ def agreement(fits: pd.DataFrame, alpha: float) -> pd.DataFrame:
             (gap("estimate").abs() <= 0.005) & close_se,
             0.95,
         ),
-        "M6, usable in both: same flag": (both & is_m6, same_flag, 0.98),
-        "S1 to S3, usable in both: same flag": (both & ~is_m6, same_flag, 0.98),
+        "M6, usable in both: same flag": (both & is_two_level, same_flag, 0.98),
+        "S1 to S3, usable in both: same flag": (both & ~is_two_level, same_flag, 0.98),
         "S1 to S3, usable in R: g and its SE within 1e-6": (
-            in_lme4 & ~is_m6,
+            in_lme4 & ~is_two_level,
             (gap("estimate").abs() <= 1e-6) & (gap("se").abs() <= 1e-6),
             1.0,
         ),

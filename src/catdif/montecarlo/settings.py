@@ -1,44 +1,49 @@
-"""The settings that decide a simulated log, and the random streams that follow from them."""
+"""The settings that decide a simulated log, and the random stream that follows from them."""
 
-import hashlib
-import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any
 
+from catdif._runtime.sources import digest
 from catdif.cat.settings import Population, Rules
-from catdif.io.pool_source import STAND_IN
-
-Settings = Mapping[str, Any]
-Group = TypeVar("Group")
+from catdif.io.settings import STAND_IN, PoolFormat, ResponseFormat
+from catdif.settings.declaring import Settings, Values, declared_by, defaults_of, needs_given, setting
+from catdif.settings.kinds import File, Text, Whole
 
 
 @dataclass(frozen=True)
-class Materials:
-    pool: str = STAND_IN
-    copies: int = 1
-    scaling: float = 1.0
-    responses: str | None = None  # recorded responses to replay, in place of generated ones
-    focal: str | None = None  # their focal group
+class PoolChoice(Settings):
+    """Which items a simulated test draws on."""
+
+    pool: Any = setting(
+        STAND_IN, File(), "The generated stand-in, a pool file, or a folder with the two TIMSS workbooks."
+    )
+    copies: int = setting(1, Whole(1, 100), "How often the pool is repeated. The first paper has 4.")
 
 
-def pick(kind: type[Group], settings: Settings) -> Group:
-    """One group of settings out of many; those not given keep their defaults."""
-    return kind(**{field.name: settings[field.name] for field in fields(kind) if field.name in settings})  # type: ignore[arg-type]
+@dataclass(frozen=True)
+class Recorded(Settings):
+    """Real examinees, in place of generated ones."""
+
+    responses: Any = setting(
+        None,
+        File(),
+        "Replay a sample of these recorded examinees. Their MLE from all their responses stands for the truth, and "
+        "every item counts as clean.",
+    )
+    focal: str | None = setting(None, Text(), "The focal group of the recorded examinees.", needs_given("responses"))
 
 
-SIMULATION_DEFAULTS = asdict(Materials()) | asdict(Rules()) | asdict(Population())
+SIMULATION = declared_by(PoolChoice, PoolFormat, Recorded, ResponseFormat, Rules, Population)
+SIMULATION_DEFAULTS = defaults_of(SIMULATION)
+# The others say where the pool and responses are and how to read them, which a rename must not turn into other logs.
+_OF_THE_STREAM = ("copies", "scaling", *Rules.declared(), *Population.declared())
 
 
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
+def stream_settings(settings: Values) -> dict[str, Any]:
+    """What is simulated, as far as it differs from the defaults. A new setting thus leaves older logs as they are."""
+    return {name: settings[name] for name in _OF_THE_STREAM if settings[name] != SIMULATION_DEFAULTS[name]}
 
 
-def stream_key(settings: Settings) -> int:
+def stream_key(settings: Values) -> int:
     """A condition's part of its seeds. It follows from what is simulated, not from names, paths or order."""
-    telling = {
-        name: settings[name]
-        for name, default in SIMULATION_DEFAULTS.items()
-        if settings.get(name, default) != default and name not in ("pool", "responses", "focal")
-    }
-    return int(digest(telling), 16)
+    return int(digest(stream_settings(settings)), 16)

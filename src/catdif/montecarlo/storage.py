@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 
 class Stamp(NamedTuple):
+    """Every stored batch says which settings and code made it, and the next stage checks that."""
+
     digest: str  # of the stage's settings and source, and of the stamp before it
     batch: str  # such as "1-100"
 
@@ -77,3 +79,12 @@ def read_logs(responses: Path, examinees: Path, first: int = 0) -> Iterator[Log]
         names = [name for name in people.column_names if name not in ("replication", "length")]
         columns = pd.DataFrame({name: people[name].to_pandas() for name in names}, copy=False)
         yield Log(given, columns, rows["theta_before"].to_numpy())
+
+
+def reusable_methods(fits: Path, method_stamps: dict[str, str]) -> list[str]:
+    """The methods whose fits in a file, if it is there and whole, were made as `method_stamps` says."""
+    try:
+        stored = read_stamp(fits).get("methods", {})
+    except InputError:
+        return []
+    return [name for name, stamp in method_stamps.items() if stored.get(name) == stamp]

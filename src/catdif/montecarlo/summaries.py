@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from catdif.dif.result import OK
+from catdif.dif.registry import method_called
+from catdif.dif.result import FAILURES, OK
 
 LARGE = 200  # responses: the items that the robustness study and the audit judge
 SIZE_BANDS = {"under 50": 0, "50-99": 50, "100-199": 100, "200-499": 200, "500 or more": 500}
@@ -145,7 +146,7 @@ def _unconditional(
                 among = (grid.uses >= least) & (grid.biased == is_biased)
                 row[outcome], row[f"{outcome}_mcse"] = _rate(flagged[index], among & usable[index])
                 row[f"{outcome}_with_failures"] = _rate(flagged[index], among & tried[index])[0]
-            if method == "mml" and criteria.true_shift is not None:
+            if method_called(method).estimates_shift and criteria.true_shift is not None:
                 among = (grid.uses >= least) & usable[index]
                 row["coverage"], row["coverage_mcse"] = _rate(covered[index], among)
                 row["coverage_biased"] = _rate(covered[index], among & grid.biased)[0]
@@ -187,6 +188,21 @@ def _counting_rules(grid: _Grid, usable: np.ndarray) -> Iterator[Row]:
         yield {"table": "counting_rules", "rule": rule, "n_items": enters.sum()}
 
 
+def _failures(fits: pd.DataFrame) -> Iterator[Row]:
+    """Fits that ended in an error, a crash or a hang."""
+    failed = fits[fits["status"].isin(FAILURES)].reindex(columns=["method", "status", "replication", "message", "note"])
+    for (method, status), rows in failed.groupby(["method", "status"], sort=False):
+        first = rows.iloc[0].fillna("")
+        counts = {"n_replications": rows["replication"].nunique(), "n_fits": len(rows)}
+        yield {
+            "table": "failures",
+            "method": method,
+            "status": status,
+            **counts,
+            "message": first["message"] or first["note"],
+        }
+
+
 def summarize(stored: Stored, criteria: Criteria) -> pd.DataFrame:
     """The column `table` says which of the other columns a row fills."""
     grid = _Grid(stored)
@@ -199,5 +215,6 @@ def summarize(stored: Stored, criteria: Criteria) -> pd.DataFrame:
         *_unconditional(stored, grid, usable, flagged, criteria),
         *_convergence(grid, usable),
         *_counting_rules(grid, usable),
+        *_failures(stored.fits),
     ]
     return pd.DataFrame(rows)

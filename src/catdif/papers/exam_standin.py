@@ -6,8 +6,8 @@ from scipy.special import expit
 
 from catdif.cat.simulation import streams
 from catdif.data.log import Log
+from catdif.data.record import Record
 from catdif.data.standin import Moments, stratified
-from catdif.io.response_file import ResponseData
 from catdif.irt.responses import Responses
 
 DESCRIPTION = "generated stand-in data, not the real exam"
@@ -19,7 +19,7 @@ _N_ITEMS, _DIFFICULTY = 360, Moments(-0.465, 1.694, -5.697, 6.770)
 _N_BIASED, _BIASED_CENTRE, _DIF_SIZES, _SHARE_AGAINST_FOCAL = 84, 0.3, (0.25, 0.6), 0.65
 
 
-def standin_exam(seed: int) -> ResponseData:
+def standin_exam(seed: int) -> Record:
     stream = streams(seed)
     b = stratified(_DIFFICULTY, stream("exam items").random(_N_ITEMS))
     rng = stream("exam dif")
@@ -38,4 +38,4 @@ def standin_exam(seed: int) -> ResponseData:
         "group": np.array([REFERENCE, FOCAL])[group],
     }
     log = Log(Responses.from_matrix(is_right.astype(np.int8)), pd.DataFrame(people).assign(theta_true=theta))
-    return ResponseData(log, np.array([f"SQ{number + 1:03}" for number in range(_N_ITEMS)], object), DESCRIPTION)
+    return Record(log, np.array([f"SQ{number + 1:03}" for number in range(_N_ITEMS)], object), DESCRIPTION)

@@ -1,15 +1,26 @@
 """Our numbers beside the first paper's, with a computed verdict."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from catdif.montecarlo.config import SETTING_DEFAULTS
+from catdif.io.pools.naming import pool_files
+from catdif.montecarlo.keys import CONDITION_DEFAULTS
+from catdif.montecarlo.report.findings import span
 from catdif.montecarlo.report.results import Design
+from catdif.montecarlo.report.tables import readable
+from catdif.report.parts import Table
 
 PAPERS_FACTORS = ["dif_parameter", "dif_share", "estimator", "length", "max_exposure"]
+_COMPARED = {
+    "table3": "Table 3 (precision of the ability estimates)",
+    "table4": "Table 4 (Type I error without DIF)",
+    "table5": "Table 5 (Type I error beside biased items)",
+    "table6": "Table 6 (power)",
+}
 _PAPERS_REPLICATIONS = 100
 _ROUNDING = 0.0005
 # "close": the precision that a reimplementation of a proprietary engine can aim at.
@@ -20,9 +31,9 @@ def published(name: str, **options: Any) -> pd.DataFrame:
     return pd.read_csv(Path(__file__).with_suffix("") / f"{name}.csv", **options)
 
 
-def papers_conditions(study: Design, has_papers_pool: dict[str, bool]) -> pd.DataFrame:
+def papers_conditions(study: Design) -> pd.DataFrame:
     """The conditions that differ from the paper's design in nothing but its five factors."""
-    paper = SETTING_DEFAULTS | {"copies": 4}
+    paper = CONDITION_DEFAULTS | {"copies": 4}
     rows = [
         {
             "condition": name,
@@ -30,7 +41,7 @@ def papers_conditions(study: Design, has_papers_pool: dict[str, bool]) -> pd.Dat
             **{key: settings[key] for key in PAPERS_FACTORS},
         }
         for name, settings in study.conditions.items()
-        if has_papers_pool[name]
+        if len(pool_files(settings["pool"])) != 1  # the stand-in, or the two workbooks
         and study.alpha == 0.05
         and all(settings[key] == paper[key] for key in paper if key not in [*PAPERS_FACTORS, "pool", "dif_size"])
         and (settings["dif_size"] == paper["dif_size"] or not settings["dif_share"])
@@ -76,3 +87,42 @@ def compare_rates(name: str, rates: pd.DataFrame, conditions: pd.DataFrame) -> p
     keys = PAPERS_FACTORS[2:] if name == "table4" else PAPERS_FACTORS
     verdict = ["ours", "mcse", "paper", "difference", "verdict"]
     return table[[*keys, "method", *verdict, "sd", "paper_sd", "n_items", "paper_n_items"]]
+
+
+def with_comparisons(tables: dict[str, Table], study: Design) -> dict[str, Table]:
+    """Each of the paper's tables followed by its comparison, which is empty if the design is not the paper's."""
+    comparable, found = papers_conditions(study), {}
+    for name, table in tables.items():
+        found[name] = table
+        if name in _COMPARED:
+            is_precision = name == "table3"
+            beside = (
+                compare_precision(table.data, comparable)
+                if is_precision
+                else compare_rates(name, table.data, comparable)
+            )
+            title = f"{name}_comparison"
+            found[title] = Table(title, beside, readable(beside, study), folded=len(beside) > 32)
+    return found
+
+
+def against_paper(tables: dict[str, Table]) -> Iterator[str]:
+    """How far each table of `with_comparisons` reproduces the paper's."""
+    for name, title in _COMPARED.items():
+        rows = tables[f"{name}_comparison"].data.dropna(subset="ours")
+        if rows.empty:
+            continue
+        agree, close, differ = ((rows["verdict"] == verdict).sum() for verdict in ("agrees", "close", "differs"))
+        verdict = (
+            "reproduces" if not differ else "reproduces in part" if 2 * differ < len(rows) else "does not reproduce"
+        )
+        text = (
+            f"{title} {verdict}: of {len(rows)} values, {agree} agree within Monte Carlo error, {close} "
+            f"are close and {differ} differ."
+        )
+        if "n_items" in rows:
+            text += (
+                f" Ours run from {span(rows['ours'])} on {span(rows['n_items'], 0)} items;"
+                f" the paper's from {span(rows['paper'])} on {span(rows['paper_n_items'], 0)}."
+            )
+        yield text

@@ -1,5 +1,6 @@
 """The second paper (Kim, Choi and Seo 2025): what biased items do to the scores of a replayed CAT."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,13 +16,14 @@ from catdif.cat.simulation import replay, streams
 from catdif.data.groups import choose_groups, two_groups
 from catdif.data.log import Log
 from catdif.data.pool import Pool
+from catdif.data.record import Record
+from catdif.data.scales import check_abilities
 from catdif.dif.data import DifData
 from catdif.dif.marginal.pool_checks import calibrated_pool, checked_scale
-from catdif.dif.registry import run_method
+from catdif.dif.registry import method_named
 from catdif.dif.result import OK
 from catdif.dif.settings import Fitting
-from catdif.errors import InputError
-from catdif.io.response_file import ResponseData
+from catdif.errors import InputError, listed, option
 from catdif.posthoc.settings import PosthocSettings
 
 ALL, DIF_FREE, CONTROL = "all items", "DIF-free", "control"
@@ -32,9 +34,13 @@ class Origin(NamedTuple):
     data: str  # what the responses are
     reference: str
     focal: str
+    method: str = ""  # its label
+    read: Sequence[str] = ()  # a line for each input
 
 
 class Posthoc(NamedTuple):
+    """The analysis, before any table is made of it."""
+
     items: pd.DataFrame  # item, b, the method's results, flagged, removed_in_control
     is_focal: np.ndarray
     fixed_form: dict[str, np.ndarray]  # abilities from each item set, and the truth if it is known
@@ -73,26 +79,31 @@ def _adaptive_test(
     return given.examinees[["theta_final", "se_final"]].assign(length=given.responses.lengths)
 
 
-def run_posthoc(
-    given: ResponseData, pool: Pool | None, focal: str, reference: str | None, settings: PosthocSettings
-) -> Posthoc:
-    """With no pool, the items are calibrated as Rasch items."""
-    reference, [focal] = choose_groups(given.log, given.name, [focal], reference)
+def run_posthoc(given: Record, pool: Pool | None, settings: PosthocSettings, fitting: Fitting) -> Posthoc:
+    """Flag items, and replay an adaptive test with and without them. With no pool, they are Rasch items."""
+    if settings.focal is None:
+        raise InputError(f"The post-hoc analysis needs {option('focal')}, the focal group.")
+    groups, method = choose_groups(given, [settings.focal], settings.reference), method_named(settings.method)
+    given, reference, [focal] = groups.compared, groups.reference, groups.focals
     log, is_focal = two_groups(given.log, reference, focal)
     truth, item_names = log.examinees.get("theta_true"), given.item_names
     log = Log(log.responses, log.examinees[["examinee"]])  # abilities come from the responses alone
-    fitting = Fitting(purification_alpha=settings.alpha)
+    fitting = replace(fitting, purification_alpha=settings.alpha)
     if pool is None:
         pool, notes = calibrated_pool(log.responses, item_names, "rasch")
         pool = replace(pool, table=pool.table.assign(b=pool.table["b"] + settings.ability_mean))
         data = DifData(log, pool, is_focal, fitting=fitting)
     else:
         data, notes = checked_scale(DifData(log, pool, is_focal, fitting=fitting))
-    result = run_method(settings.method, data)
+    check_abilities(given, data.pool, ("theta_true",))
+    result = method.run(data)
+    if not (result.status == OK).any():
+        reasons = " ".join(result.notes) or listed(set(result.status))
+        raise InputError(f"{method.label} could test no item. {reasons}")
     taken, difficulty = data.n.sum(axis=1) > 0, data.pool.items.location
     flagged = (result.status == OK) & (result.p < settings.alpha)
     if flagged.sum() == taken.sum():
-        raise InputError(f"{settings.method} flags every item, so none is left for the reference abilities.")
+        raise InputError(f"{method.label} flags every item, so none is left for the reference abilities.")
     control = matched_clean_items(difficulty, flagged, taken & ~flagged)
     if control.sum() < flagged.sum():
         notes.append(f"More items are flagged than not, so the control removes only {control.sum()}.")
@@ -119,5 +130,5 @@ def run_posthoc(
         {name: table[scored] for name, table in adaptive.items()},
         notes + result.notes,
         settings,
-        Origin(Path(given.name).name, reference, focal),
+        Origin(Path(given.name).name, reference, focal, method.label, [given.description(), pool.description()]),
     )

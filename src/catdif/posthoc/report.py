@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from catdif.dif.registry import method_named
-from catdif.io.output import write_text
+from catdif.io.atomic import write_text
 from catdif.posthoc import tables as posthoc_tables
 from catdif.posthoc.analysis import CONTROL, DIF_FREE, TRUTH, Posthoc
 from catdif.posthoc.figures import posthoc_figures
-from catdif.posthoc.settings import PosthocSettings
+from catdif.posthoc.settings import FIGURES, TABLES
+from catdif.report.files import files_of
 from catdif.report.html import parts_page
 from catdif.report.parts import Table, publish
 
@@ -39,11 +39,14 @@ def _beside_paper(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return paper.assign(table=paper["table"].str.replace("posthoc_table", "Table "))
 
 
-def _findings(study: Posthoc, changes: pd.DataFrame, settings: PosthocSettings) -> Iterator[str]:
+def posthoc_findings(study: Posthoc, changes: pd.DataFrame) -> Iterator[str]:
+    """The result in words. `changes` is the table of differences."""
+    yield from study.notes
     flagged = study.items[study.items["flagged"]]
+    against = f"; {(flagged['estimate'] < 0).sum()} of them work against the focal group"
     yield (
-        f"{method_named(settings.method).label} flags {len(flagged)} of {len(study.items)} items at "
-        f"{settings.alpha:g}; {(flagged['estimate'] < 0).sum()} of them work against the focal group."
+        f"{study.origin.method} flags {len(flagged)} of {len(study.items)} items at {study.settings.alpha:g}"
+        f"{against if study.items['estimate'].notna().any() else ''}."
     )
     rows = changes.set_index(["condition", "judged_against", "group", "measure"])
 
@@ -71,25 +74,41 @@ def _findings(study: Posthoc, changes: pd.DataFrame, settings: PosthocSettings) 
     )
 
 
-def publish_posthoc(study: Posthoc, folder: Path) -> dict[str, Any]:
-    """Write folder/tables, folder/figures and folder/report.html; return the part for a larger report."""
-    settings, origin = study.settings, study.origin
+def posthoc_frames(study: Posthoc) -> dict[str, pd.DataFrame]:
+    """Every table, by the name of its file."""
     frames = {
         "posthoc_table1": posthoc_tables.difficulties(study),
         "posthoc_table2": posthoc_tables.fixed_form_abilities(study),
         "posthoc_table3": posthoc_tables.accuracy_by_group(study),
         "posthoc_table4": posthoc_tables.accuracy_by_band(study),
-        "posthoc_differences": posthoc_tables.differences(study, settings.resamples, settings.seed),
+        "posthoc_differences": posthoc_tables.differences(study, study.settings.resamples, study.settings.seed),
     }
-    frames |= {"posthoc_published": _beside_paper(frames), "posthoc_items": study.items}
+    return frames | {"posthoc_published": _beside_paper(frames), "posthoc_items": study.items}
+
+
+def posthoc_files(folder: Path) -> list[Path]:
+    """What `publish_posthoc` writes."""
+    return [folder / "report.html", *files_of(folder, "tables", TABLES), *files_of(folder, "figures", FIGURES)]
+
+
+def posthoc_page(study: Posthoc, frames: dict[str, pd.DataFrame], folder: Path | None) -> tuple[str, dict[str, Any]]:
+    """The page, and its part for a larger report. Given a folder, the tables and figures are written there too."""
+    origin = study.origin
     part = publish(
         folder,
         HEADING,
         f"Data: {origin.data}. Reference group: {origin.reference}; focal: {origin.focal}.",
-        [*study.notes, *_findings(study, frames["posthoc_differences"], settings)],
+        posthoc_findings(study, frames["posthoc_differences"]),
         [Table(name, frame.assign(data=origin.data), frame, folded=len(frame) > 36) for name, frame in frames.items()],
         posthoc_figures(study.items, frames["posthoc_table4"], origin.reference, origin.focal),
     )
-    provenance = {"Data": origin.data, **{name: str(value) for name, value in asdict(settings).items()}}
-    write_text(parts_page(HEADING, [part], provenance, []), folder / "report.html")
+    settings = asdict(study.settings) | {"focal": origin.focal, "reference": origin.reference}
+    provenance = {"Data": origin.data, **{name: str(value) for name, value in settings.items()}}
+    return parts_page(HEADING, [part], provenance, read=origin.read), part
+
+
+def publish_posthoc(study: Posthoc, frames: dict[str, pd.DataFrame], folder: Path) -> dict[str, Any]:
+    """Write folder/tables, folder/figures and folder/report.html; return the part for a larger report."""
+    page, part = posthoc_page(study, frames, folder)
+    write_text(page, folder / "report.html")
     return part

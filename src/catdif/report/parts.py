@@ -12,7 +12,9 @@ import pandas as pd
 from tabulate import tabulate
 
 from catdif._runtime.sources import PIPELINE
-from catdif.io.output import atomic, write_csv, write_text
+from catdif.io.atomic import atomic, write_text
+from catdif.io.output import write_csv
+from catdif.report.files import files_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -41,53 +43,66 @@ def shown(value: Any) -> str:
     return f"{round(value, 3) + 0.0:.3f}" if isinstance(value, float) else str(value)
 
 
-def _publish_table(table: Table, folder: Path, source: str) -> dict[str, Any]:
+def _markdown_text(text: str) -> str:
+    """On one line, with every character escaped that Markdown or its common extensions would act on."""
+    return re.sub(r"([\\|*_<>\[\]`&~$^{}@]|:(?=//)|(?<=www)\.)", r"\\\1", " ".join(text.split()))
+
+
+def _write_table(table: Table, shown_table: dict[str, Any], folder: Path, source: str) -> None:
+    title, text, header, rows = (shown_table[key] for key in ("title", "text", "header", "rows"))
+    csv_file, markdown_file, latex_file = files_of(folder, "tables", [table.name])
+    write_csv(table.data, csv_file)
+    escaped_header, *escaped = [list(map(_markdown_text, row)) for row in [header, *rows]]
+    markdown = tabulate(escaped, escaped_header, "pipe", disable_numparse=True)
+    write_text(f"**{title}**\n\n{markdown}\n\n{text} {_markdown_text(source)}\n", markdown_file)
+    latex = tabulate(
+        [[" ".join(cell.split()) for cell in row] for row in rows], header, "latex_booktabs", disable_numparse=True
+    )
+    for symbol, command in _LATEX.items():
+        latex = latex.replace(symbol, command)
+    write_text(f"% {title}\n% {' '.join(source.split())}\n{latex}\n", latex_file)
+
+
+def _table_on_page(table: Table, folder: Path | None, source: str) -> dict[str, Any]:
     title, text = caption(table.name)
     layout = table.data if table.layout is None else table.layout
     header = [str(name).replace("_", " ") for name in layout.columns]
     rows = [[shown(value) for value in row] for row in layout.itertuples(index=False)]
-    write_csv(table.data, folder / f"{table.name}.csv")
-
-    escaped = [[re.sub(r"([\\|*_<>\[\]`])", r"\\\1", cell) for cell in row] for row in rows]
-    markdown = tabulate(escaped, header, "pipe", disable_numparse=True)
-    write_text(f"**{title}**\n\n{markdown}\n\n{text} {source}\n", folder / f"{table.name}.md")
-    latex = tabulate(rows, header, "latex_booktabs", disable_numparse=True)
-    for symbol, command in _LATEX.items():
-        latex = latex.replace(symbol, command)
-    write_text(f"% {title}\n% {' '.join(source.split())}\n{latex}\n", folder / f"{table.name}.tex")
-    return {"name": table.name, "title": title, "text": text, "header": header, "rows": rows, "folded": table.folded}
+    on_page = {"name": table.name, "title": title, "text": text, "header": header, "rows": rows, "folded": table.folded}
+    if folder is not None:
+        _write_table(table, on_page, folder, source)
+    return on_page
 
 
-def _publish_figure(name: str, figure: "Figure", folder: Path, source: str) -> dict[str, Any]:
+def _figure_on_page(name: str, figure: "Figure", folder: Path | None, source: str) -> dict[str, Any]:
+    from catdif.report.style import image  # here, so that a job that only makes tables need not load Matplotlib
+
     figure.supxlabel(source, x=0.99, ha="right", fontsize=6, color="0.4")
-    for suffix, undated in [("png", {}), ("pdf", {"CreationDate": None})]:
-        with atomic(folder / f"{name}.{suffix}") as partial:
-            figure.savefig(partial, metadata=undated)
+    png = image(figure, "png")
+    if folder is not None:
         figure.set_layout_engine("none")  # the layout is slow, and the second file can reuse it
+        for path, content in zip(files_of(folder, "figures", [name]), [png, image(figure, "pdf")], strict=True):
+            with atomic(path) as partial:
+                partial.write_bytes(content)
     title, text = caption(name)
-    return {
-        "name": name,
-        "title": title,
-        "text": text,
-        "png": base64.b64encode((folder / f"{name}.png").read_bytes()).decode(),
-    }
+    return {"name": name, "title": title, "text": text, "png": base64.b64encode(png).decode()}
 
 
 def publish(
-    folder: Path,
+    folder: Path | None,
     heading: str,
     source: str,
     findings: Iterable[str] = (),
     tables: Iterable[Table] = (),
     figures: Iterable[tuple[str, "Figure"]] = (),
 ) -> dict[str, Any]:
-    """Write folder/tables and folder/figures. `source` says what data they come from."""
+    """A part for a page. Given a folder, its tables and figures are written there too. `source` names their data."""
     return {
         "heading": heading,
         "source": source,
         "findings": list(findings),
-        "tables": [_publish_table(table, folder / "tables", source) for table in tables],
-        "figures": [_publish_figure(name, figure, folder / "figures", source) for name, figure in figures],
+        "tables": [_table_on_page(table, folder, source) for table in tables],
+        "figures": [_figure_on_page(name, figure, folder, source) for name, figure in figures],
     }
 
 

@@ -1,6 +1,9 @@
 """The one figure style: Okabe and Ito's colours, each with its own marker, at a journal's page width."""
 
-from collections.abc import Mapping
+import io
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
@@ -8,6 +11,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from catdif.errors import InputError
+from catdif.report.fonts import cover_labels
 
 BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 ORANGE, SKY, GREY = "#E69F00", "#56B4E9", "#666666"
@@ -31,11 +35,31 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def use_style(changes: Mapping[Any, Any] | None = None) -> None:
-    try:
-        mpl.rcParams.update({**_STYLE, **(changes or {})})
-    except (KeyError, ValueError) as error:
-        raise InputError(f"figure_style: {error.args[0]}") from None
+class _Figure(Figure):
+    """A notebook draws this without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        return image(self, "png", dpi=120)
+
+
+@contextmanager
+def styled(changes: Mapping[Any, Any] | None = None) -> Iterator[None]:
+    """Within the block, figures have catdif's style with `changes`. Raises InputError for a change that is none."""
+    with mpl.rc_context():
+        try:
+            mpl.rcParams.update({**_STYLE, **(changes or {})})
+        except (KeyError, ValueError) as error:
+            raise InputError(f"figure_style: {error.args[0]}") from None
+        yield
+
+
+def image(figure: Figure, kind: str, **options: Any) -> bytes:
+    """The figure as "png" or "pdf", with no date in it."""
+    cover_labels(figure)
+    with io.BytesIO() as file, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # cover_labels has said so, once
+        figure.savefig(file, format=kind, metadata={"CreationDate": None} if kind == "pdf" else {}, **options)
+        return file.getvalue()
 
 
 def series(index: int) -> dict[str, Any]:
@@ -44,7 +68,7 @@ def series(index: int) -> dict[str, Any]:
 
 def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, np.ndarray]:
     """A figure and its axes as one flat array."""
-    figure = Figure(figsize=(WIDTH, height), layout="constrained")
+    figure = _Figure(figsize=(WIDTH, height), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options).ravel()
 
 

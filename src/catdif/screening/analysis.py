@@ -1,6 +1,7 @@
 """DIF screening of a testing programme's own responses."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,17 +12,18 @@ from statsmodels.stats.multitest import multipletests
 from catdif.data.groups import choose_groups, two_groups
 from catdif.data.labels import locate
 from catdif.data.pool import Pool
+from catdif.data.record import Record
+from catdif.data.scales import check_abilities
 from catdif.dif.data import DifData
 from catdif.dif.marginal.mml import can_fit, fit_pool
 from catdif.dif.marginal.pool_checks import calibrated_pool, checked_scale
-from catdif.dif.registry import PAPERS_METHODS, PURIFIED, run_method
+from catdif.dif.method import Method
 from catdif.dif.result import OK, Result
 from catdif.dif.settings import Fitting
 from catdif.errors import InputError, listed
-from catdif.io.response_file import ResponseData
 from catdif.screening.settings import ScreeningSettings
 
-_IMPACT_THAT_MISLEADS_M6 = 0.2  # SDs
+_IMPACT_THAT_MISLEADS = 0.2  # SDs; by 0.5, M6 flags three times its level
 _COLUMNS = (
     *("item", "method", "status", "n_reference", "n_focal", "estimate", "se", "statistic", "p", "p_adjusted"),
     *("flagged", "lower", "upper", "effect", "favours", "reference", "focal", "note"),
@@ -29,6 +31,8 @@ _COLUMNS = (
 
 
 class Comparison(NamedTuple):
+    """One focal group against the reference group."""
+
     reference: str
     focal: str
     data: DifData
@@ -43,8 +47,13 @@ class Comparison(NamedTuple):
 
 
 class Screening(NamedTuple):
+    """All comparisons of one run."""
+
     comparisons: list[Comparison]
-    notes: list[str]
+    notes: list[str]  # what a reader must know first
+    record: Record  # the examinees who were compared
+    settings: ScreeningSettings
+    fitting: Fitting
 
     @property
     def table(self) -> pd.DataFrame:
@@ -68,21 +77,24 @@ def _abilities(data: DifData) -> pd.DataFrame:
 
 
 def _judged(
-    method: str, result: Result, names: np.ndarray, labels: tuple[str, str], settings: ScreeningSettings
+    method: Method, result: Result, names: np.ndarray, labels: tuple[str, str], settings: ScreeningSettings
 ) -> pd.DataFrame:
     """Flagged needs both an adjusted p below alpha and an effect that matters."""
-    table = pd.DataFrame({"item": names, "method": method, **result.columns(), "p_adjusted": np.nan})
+    table = pd.DataFrame({"item": names, "method": method.name, **result.columns(), "p_adjusted": np.nan})
     tested = table["status"] == OK
     if tested.any():
         table.loc[tested, "p_adjusted"] = multipletests(table["p"][tested], method="fdr_bh")[1]
     table["effect"] = table.get("effect", table["estimate"].abs()).where(tested)
-    table["flagged"] = (table["p_adjusted"] < settings.alpha) & (table["effect"] >= settings.threshold(method))
+    is_too_small = table["effect"] < settings.threshold(method)  # never, for a method that gives no effect
+    table["flagged"] = (table["p_adjusted"] < settings.alpha) & ~is_too_small
     margin = ndtri(0.975) * table["se"]
     table["lower"], table["upper"] = table["estimate"] - margin, table["estimate"] + margin
     # A steeper curve, or curves that cross, help some members of each group.
-    is_one_sided = (table["lower"] * table["upper"] > 0) & (method != "mml-slope")
+    is_two_sided = (table["lower"] * table["upper"] <= 0) | (not method.has_direction)
     table["favours"] = np.select(
-        [~table["flagged"], ~is_one_sided, table["estimate"] > 0], ["", "neither", labels[1]], labels[0]
+        [~table["flagged"] | table["estimate"].isna(), is_two_sided, table["estimate"] > 0],
+        ["", "neither", labels[1]],
+        labels[0],
     )
     table["reference"], table["focal"], table["note"] = *labels, " ".join(result.notes)
     return table[[*_COLUMNS, *(name for name in result.extra if name not in _COLUMNS)]]
@@ -94,21 +106,22 @@ def _compare(
     begin(f"Fitting {labels[1]} against {labels[0]}")
     data, pool_notes = (data, []) if data.pool.fitted_to_responses else checked_scale(data)
     abilities = _abilities(data)
-    tables, notes = [], []
-    for method in settings.methods:
-        begin(f"Testing with {method}")
-        result = run_method(method, data)
-        if method.removesuffix(PURIFIED) == "m6" and abs(_gap(abilities)) > _IMPACT_THAT_MISLEADS_M6:
+    tables, notes = [], list[str]()
+    main = settings.all_methods[0]
+    for method in settings.all_methods:
+        begin(f"Testing with {method.name}")
+        result = method.run(data)
+        if method.needs_equal_groups and abs(_gap(abilities)) > _IMPACT_THAT_MISLEADS:
             result.notes.append(
-                f"The groups differ in ability by {abs(_gap(abilities)):.2f} SD. That is enough to mislead M6, which "
-                "then flags clean items as favouring the stronger group. Rely on mml."
+                f"The groups differ in ability by {abs(_gap(abilities)):.2f} SD. That is enough to mislead "
+                f"{method.label}, which then flags clean items as favouring the stronger group. Rely on {main.label}."
             )
-        notes += [note if method.startswith("mml") else f"{method}: {note}" for note in result.notes]
+        notes += [note if method == main else f"{method.name}: {note}" for note in result.notes if note not in notes]
         result.notes += pool_notes
         tables.append(_judged(method, result, data.pool.names, labels, settings))
     if not (tables[0]["status"] == OK).any():
         reasons = listed(f"{reason}: {count}" for reason, count in tables[0]["status"].value_counts().items())
-        notes.insert(0, f"No item could be tested with {settings.methods[0]} ({reasons}).")
+        notes.insert(0, f"No item could be tested with {main.label} ({reasons}).")
     notes = list(dict.fromkeys(notes + pool_notes))
     return Comparison(*labels, data, pd.concat(tables, ignore_index=True), abilities, notes)
 
@@ -121,26 +134,28 @@ def _anchor_mask(anchors: tuple[str, ...], names: np.ndarray) -> np.ndarray | No
 
 
 def run_screening(
-    given: ResponseData,
+    record: Record,
     pool: Pool | None,
     settings: ScreeningSettings,
+    fitting: Fitting,
     begin: Callable[[str], None] = lambda step: None,
 ) -> Screening:
-    """Compare each focal group with the reference group. `begin` is told of each step."""
-    reference, focals = choose_groups(given.log, given.name, settings.focal, settings.reference)
-    anchors, log = _anchor_mask(settings.anchors, given.item_names), given.log
+    """Compare each focal group with the reference group. With no pool, calibrate one. `begin` is told of each step."""
+    groups = choose_groups(record, settings.focal, settings.reference)
+    anchors, log = _anchor_mask(settings.anchors, record.item_names), groups.record.log
+    fitting = replace(fitting, purification_alpha=settings.alpha)
     notes: list[str] = []
     if pool is None:
         begin("Calibrating")
-        pool, notes = calibrated_pool(log.responses, given.item_names, settings.calibrate)
-    ordered = [name for name in settings.methods if name.removesuffix(PURIFIED) in PAPERS_METHODS]
-    if ordered and not given.has_positions:
+        pool, notes = calibrated_pool(log.responses, record.item_names, settings.calibrate)
+    check_abilities(groups.record, pool, ("theta_final", "se_final", "theta_before"))
+    ordered = [method.name for method in settings.all_methods if method.needs_order]
+    if ordered and not record.has_positions:
         notes.append(f"With no position column, {listed(ordered)} took the file's order for the order of the items.")
     comparisons = []
-    for focal in focals:
-        pair, is_focal = two_groups(log, reference, focal)
-        fitting = Fitting(settings.engine, purification_alpha=settings.alpha)
+    for focal in groups.focals:
+        pair, is_focal = two_groups(log, groups.reference, focal)
         data = DifData(pair, pool, is_focal, fitting=fitting, estimator=settings.estimator, anchors=anchors)
-        comparisons.append(_compare(data, (reference, focal), settings, begin))
-        notes += [f"{focal}: {note}" if len(focals) > 1 else note for note in comparisons[-1].notes]
-    return Screening(comparisons, notes)
+        comparisons.append(_compare(data, (groups.reference, focal), settings, begin))
+        notes += [f"{focal}: {note}" if len(groups.focals) > 1 else note for note in comparisons[-1].notes]
+    return Screening(comparisons, notes, groups.compared, settings, fitting)

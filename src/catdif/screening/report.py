@@ -8,19 +8,18 @@ import pandas as pd
 
 from catdif.dif.data import MIN_PER_GROUP
 from catdif.dif.marginal.mml import can_fit
-from catdif.dif.registry import method_named
 from catdif.dif.result import OK
 from catdif.dif.settings import Cleaning
 from catdif.report.html import render
 from catdif.screening.analysis import Comparison, Screening
 from catdif.screening.item_review import ItemCurves, item_curves, score_effects
-from catdif.screening.settings import DEFAULT_METHOD, ScreeningSettings
+from catdif.screening.settings import MAIN_METHOD, ScreeningSettings
 
 _LISTED_IN_TERMINAL = 10
 _WHY_NOT = {
     "not administered": "Nobody in these two groups answered it.",
     "one group": "Only one group answered it.",
-    "too few responses": f"It needs {Cleaning.min_responses} responses, {MIN_PER_GROUP} of them from each group.",
+    "too few responses": f"It needs {Cleaning().min_responses} responses, {MIN_PER_GROUP} of them from each group.",
     "one response value": "Everyone got the same score on it.",
     "anchor": "It was named as free of DIF.",
     "too few items to compare": "Fewer than four items can be tested, so none can serve as a standard.",
@@ -70,10 +69,12 @@ def _flagged_first(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _section(comparison: Comparison, settings: ScreeningSettings) -> dict[str, Any]:
     table, data = comparison.table, comparison.data
-    by_method = {name: table[table["method"] == name].reset_index(drop=True) for name in settings.methods}
-    main = by_method[DEFAULT_METHOD]
+    by_method = {
+        method: table[table["method"] == method.name].reset_index(drop=True) for method in settings.all_methods
+    }
+    main = by_method[MAIN_METHOD]
     tested = _flagged_first(main)
-    flags = pd.DataFrame({name: rows["flagged"] for name, rows in by_method.items()})
+    flags = pd.DataFrame({method.name: rows["flagged"] for method, rows in by_method.items()})
     drawn = (
         list(dict.fromkeys([*tested.index[tested["flagged"]], *flags.index[flags.any(axis=1)]]))
         if can_fit(data)
@@ -89,39 +90,43 @@ def _section(comparison: Comparison, settings: ScreeningSettings) -> dict[str, A
             {"row": main.loc[item], "methods": list(flags.columns[flags.loc[item]]), **_curve_plot(curves[item])}
             for item in drawn
         ],
-        "effects": _effect_plot(tested, settings.threshold(DEFAULT_METHOD)) if len(tested) else None,
+        "effects": _effect_plot(tested, settings.threshold(MAIN_METHOD)) if len(tested) else None,
         "scores": score_effects(data, main["flagged"].to_numpy()).to_dict("records") if main["flagged"].any() else None,
         "untested": [(reason, _WHY_NOT.get(str(reason), ""), list(items)) for reason, items in untested],
         "others": [
             {
-                "method": method_named(name),
+                "method": method,
                 "statuses": rows["status"].value_counts().to_dict(),
                 "flagged": list(_flagged_first(rows[rows["flagged"]]).itertuples()),
             }
-            for name, rows in by_method.items()
-            if name != DEFAULT_METHOD
+            for method, rows in by_method.items()
+            if method != MAIN_METHOD
         ],
     }
 
 
-def screening_page(screening: Screening, settings: ScreeningSettings, inputs: dict[str, str]) -> str:
+def screening_page(screening: Screening, read: list[str]) -> str:
+    """The report as one HTML file. `read` has a line for each input."""
+    settings = screening.settings
     rules = {
-        f"Flag rule, {name}": f"Benjamini-Hochberg adjusted p below {settings.alpha:g}, and an effect of at least "
-        f"{settings.threshold(name):.3g} ({method_named(name).unit})"
-        for name in settings.methods
+        f"Flag rule, {method.name}": f"Benjamini-Hochberg adjusted p below {settings.alpha:g}, and an effect "
+        f"of at least {settings.threshold(method):.3g} ({method.unit})"
+        for method in settings.all_methods
     }
     return render(
         "screening.html",
         title="Screening for differential item functioning",
         notes=screening.notes,
         sections=[_section(comparison, settings) for comparison in screening.comparisons],
-        threshold=settings.threshold(DEFAULT_METHOD),
+        threshold=settings.threshold(MAIN_METHOD),
         alpha=settings.alpha,
-        provenance=inputs | rules | {"Anchors": ", ".join(settings.anchors) or "none named", "Engine": settings.engine},
+        read=read,
+        provenance=rules | {"Anchors": ", ".join(settings.anchors) or "none named", "Engine": screening.fitting.engine},
     )
 
 
-def terminal_summary(screening: Screening) -> Iterator[str]:
+def findings(screening: Screening) -> Iterator[str]:
+    """The result in a few lines, for a terminal or a notebook."""
     yield from (f"Note: {note}" for note in screening.notes)
     for comparison in screening.comparisons:
         n_reference, n_focal = comparison.abilities["n"]
@@ -134,7 +139,7 @@ def terminal_summary(screening: Screening) -> Iterator[str]:
             yield (
                 f"{method}: {len(flagged)} of {len(tested)} tested items flagged; {len(rows) - len(tested)} not tested."
             )
-            if method == DEFAULT_METHOD:
+            if method == MAIN_METHOD.name:
                 for row in flagged.head(_LISTED_IN_TERMINAL).itertuples():
                     yield (
                         f"  {row.item}  {row.estimate:+.2f} logits ({row.lower:+.2f} to "

@@ -1,40 +1,61 @@
 """What can be set about screening."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
-from catdif.dif.registry import method_named
-from catdif.errors import InputError
+from catdif.cat.settings import ESTIMATOR
+from catdif.dif.method import Method
+from catdif.dif.registry import METHODS, methods_named
+from catdif.dif.settings import METHOD_NAMES
+from catdif.settings.declaring import Needs, Settings, Values, setting
+from catdif.settings.kinds import NAMES, RATE, Choice, Number, Several, Text
 
-DEFAULT_METHOD = "mml"
-CHOICES = {"calibrate": ("rasch", "2pl"), "estimator": ("mle", "eap"), "engine": ("native", "lme4")}
+MAIN_METHOD = METHODS["mml"]  # it always runs, and the report leads with it
+FILES = ("items.csv", "items.xlsx", "report.html")
+
+
+def uses_engine(values: Values) -> bool:
+    return any(method.uses_engine for method in methods_named(values["methods"]))
+
+
+def _uses_order(values: Values) -> bool:
+    return any(method.needs_order or method.file for method in methods_named(values["methods"]))
 
 
 @dataclass(frozen=True)
-class ScreeningSettings:
-    focal: tuple[str, ...] = ()
-    reference: str | None = None
-    more_methods: tuple[str, ...] = ()
-    anchors: tuple[str, ...] = ()
-    calibrate: str = "2pl"
-    estimator: str = "mle"
-    engine: str = "native"
-    alpha: float = 0.05
-    min_effect: float | None = None  # for the default method
+class ScreeningSettings(Settings):
+    """The groups, the methods and the flag rule."""
 
-    def __post_init__(self) -> None:
-        for method in self.methods:
-            method_named(method)
-        for name, allowed in CHOICES.items():
-            if getattr(self, name) not in allowed:
-                raise InputError(f"{name} must be {' or '.join(allowed)}, not {getattr(self, name)!r}.")
-        if not (0 < self.alpha < 1 and self.threshold(DEFAULT_METHOD) >= 0):
-            raise InputError("alpha must be between 0 and 1, and min_effect at least 0.")
+    focal: tuple[str, ...] = setting(
+        (), Several(Text(), commas_separate=False), "The focal group, or several. With `reference` alone, all others."
+    )
+    reference: str | None = setting(None, Text(), "The reference group. Needed with more than two groups.")
+    methods: tuple[str, ...] = setting((), METHOD_NAMES, f"Methods besides {MAIN_METHOD.name}.")
+    anchors: tuple[str, ...] = setting((), NAMES, "Items known to be free of DIF.")
+    alpha: float = setting(0.05, RATE, "The level for the adjusted p.")
+    min_effect: float | None = setting(
+        None,
+        Number(least=0),
+        f"The least shift that {MAIN_METHOD.name} flags. By default {MAIN_METHOD.threshold} logits.",
+    )
+    calibrate: str = setting(
+        "2pl",
+        Choice("rasch", "2pl"),
+        "The model, without a pool.",
+        Needs("with `pool`", lambda values: values["pool"] is None),
+    )
+    estimator: str = setting(
+        "mle",
+        ESTIMATOR,
+        "For provisional abilities that the log lacks.",
+        Needs("unless one of `methods` uses provisional abilities", _uses_order),
+    )
 
-    @property
-    def methods(self) -> list[str]:
-        return list(dict.fromkeys([DEFAULT_METHOD, *(name.lower() for name in self.more_methods)]))
+    @cached_property
+    def all_methods(self) -> list[Method]:
+        """The main method, then the others."""
+        return methods_named([MAIN_METHOD.name, *self.methods])
 
-    def threshold(self, method: str) -> float:
-        if method == DEFAULT_METHOD and self.min_effect is not None:
-            return self.min_effect
-        return method_named(method).threshold
+    def threshold(self, method: Method) -> float:
+        """The least effect that `method` flags."""
+        return self.min_effect if method == MAIN_METHOD and self.min_effect is not None else method.threshold

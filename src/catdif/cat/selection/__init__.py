@@ -9,3 +9,4 @@ RULES = {
     "max-information": "catdif.cat.selection.max_information",
     "mepv": "catdif.cat.selection.mepv",
 }
+BALANCES_CONTENT = ("weighted-penalty",)  # the rules that keep a blueprint

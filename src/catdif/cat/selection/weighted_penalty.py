@@ -114,15 +114,26 @@ def _content_penalties(rule: WeightedPenalty, test: SoFar) -> int:
         penalty = rule.penalty[len(test.given), constraint, count]
         for cell in range(len(has)):
             rule.content[cell] += penalty * has[cell]
-        for cell in range(len(has) if count >= rule.most_items[constraint] else 0):
-            rule.overfull[cell] += has[cell]
+        if count >= rule.most_items[constraint]:
+            for cell in range(len(has)):
+                rule.overfull[cell] += has[cell]
     best_cell, worst_cell = _extreme_cells(rule, test)
     lowest, highest = rule.content[best_cell], rule.content[worst_cell]
     scale = rule.content_weight / (highest - lowest) if highest - lowest > _TIE else 0.0
     behind_all = 2 * (rule.content_weight + rule.information_weight)
-    for cell in range(len(rule.content)):  # Every cell gets it once: near zero, ties could not be told from rounding.
+    # A cell that would pass an upper bound gets `behind_all` twice, and any other cell once. That keeps all
+    # penalties away from zero, where the shortlist's relative tolerance could not tell a tie from rounding.
+    for cell in range(len(rule.content)):
         rule.content[cell] = (rule.content[cell] - lowest) * scale + behind_all * (1 + (rule.overfull[cell] > 0))
     return best_cell
+
+
+@inlined
+def _cell_in_turn(turn: int, best_cell: int) -> int:
+    """The best cell first, since its items rule most others out; then the rest in order."""
+    if turn == 0:
+        return best_cell
+    return turn - 1 if turn <= best_cell else turn
 
 
 @inlined
@@ -134,7 +145,7 @@ def rank(rule: WeightedPenalty, test: SoFar, theta: float, best: Shortlist) -> N
     weight = rule.information_weight / max(rule.overall.information[point, place] ** 2, 1e-300)
     best_cell = _content_penalties(rule, test)
     for turn in range(len(rule.content)):
-        cell = best_cell if turn == 0 else turn - (turn <= best_cell)  # the best first, to rule others out early
+        cell = _cell_in_turn(turn, best_cell)
         if not as_good(rule.content[cell] - weight * rule.most_information[point, cell] ** 2, best.penalty[-1]):
             continue
         for place in range(rule.cell_start[cell], rule.cell_start[cell + 1]):

@@ -63,20 +63,21 @@ def _collapsed_rows(counts: np.ndarray, n_j: np.ndarray, standard_size: np.ndarr
     return Rows(sizes, variables, cells[..., 1].ravel(), (cells[..., 0] + cells[..., 1]).ravel(), interval.repeat(2))
 
 
+def _response_rows(data: DifData, chosen: np.ndarray) -> Rows:
+    entries, sizes = data.cleaned_by_item, np.diff(data.cleaned_by_item.start)
+    taken = slice(None) if chosen[sizes > 0].all() else np.repeat(chosen, sizes)
+    examinee = entries.examinee[taken]
+    variables = {
+        "g": data.is_focal.take(examinee),
+        "theta_K": np.nan_to_num(data.ability.theta).take(examinee),  # with no item left to score, the start
+        "theta_s": data.theta_before.take(entries.row[taken]),
+    }
+    return Rows(sizes[chosen], variables, entries.response[taken].astype(float))
+
+
 def response_rows(data: DifData, chosen: np.ndarray) -> Rows:
     """The chosen items' cleaned responses, with g, theta_K and theta_s."""
-    key = f"rows of {chosen.tobytes().hex()}"
-    if key not in data.shared:
-        entries, sizes = data.cleaned_by_item, np.diff(data.cleaned_by_item.start)
-        taken = slice(None) if chosen[sizes > 0].all() else np.repeat(chosen, sizes)
-        examinee = entries.examinee[taken]
-        variables = {
-            "g": data.is_focal.take(examinee),
-            "theta_K": np.nan_to_num(data.ability.theta).take(examinee),  # with no item left to score, the start
-            "theta_s": data.theta_before.take(entries.row[taken]),
-        }
-        data.shared[key] = Rows(sizes[chosen], variables, entries.response[taken].astype(float))
-    return data.shared[key]
+    return data.derived((Rows, chosen.tobytes()), lambda: _response_rows(data, chosen))
 
 
 def _rows_in_intervals(data: DifData, chosen: np.ndarray, size: np.ndarray) -> Rows:

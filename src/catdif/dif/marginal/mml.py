@@ -26,19 +26,21 @@ def can_fit(data: DifData) -> bool:
     return bool(np.count_nonzero(data.status() == OK) >= _FEWEST_ITEMS)
 
 
+def _fit_pool(data: DifData) -> PoolFit:
+    taken = data.n.sum(axis=1) > 0
+    anchors = None if data.anchors is None else (data.anchors & (data.status() == OK))[taken]
+    if anchors is not None and not anchors.any():
+        raise InputError("None of the anchor items has enough responses from both groups.")
+    _, item, response = data.responses
+    renumbered = Responses.of(data.responses.lengths, (np.cumsum(taken, dtype=np.int32) - 1)[item], response)
+    groups = [renumbered.of_examinees(members) for members in (~data.is_focal, data.is_focal)]
+    fit = fit_departures(data.pool.items.take(taken), groups, anchors, not data.pool.fitted_to_responses)
+    return PoolFit(taken, groups, fit)
+
+
 def fit_pool(data: DifData) -> PoolFit:
     """The one fit that both tests, and screening, share."""
-    if "mml" not in data.shared:
-        taken = data.n.sum(axis=1) > 0
-        anchors = None if data.anchors is None else (data.anchors & (data.status() == OK))[taken]
-        if anchors is not None and not anchors.any():
-            raise InputError("None of the anchor items has enough responses from both groups.")
-        start, item, response = data.responses
-        renumbered = Responses(start, (np.cumsum(taken, dtype=np.int32) - 1)[item], response)
-        groups = [renumbered.of_examinees(members) for members in (~data.is_focal, data.is_focal)]
-        fit = fit_departures(data.pool.items.take(taken), groups, anchors, not data.pool.fitted_to_responses)
-        data.shared["mml"] = PoolFit(taken, groups, fit)
-    return data.shared["mml"]
+    return data.derived(PoolFit, lambda: _fit_pool(data))
 
 
 def _notes(facts: dict[str, float]) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from catdif.data.pool import Pool, dichotomous_pool
 from catdif.dif.data import DifData
 from catdif.dif.marginal.mml import can_fit, fit_pool
-from catdif.errors import InputError
+from catdif.errors import InputError, option
 from catdif.irt.calibration import calibrate
 from catdif.irt.responses import Responses
 
@@ -23,7 +23,9 @@ def calibrated_pool(responses: Responses, names: np.ndarray, model: str) -> tupl
     found = calibrate(responses, len(names), model)
     table = dichotomous_pool(names, found.b, None if model == "rasch" else found.a)
     note = "The calibration had not converged when it stopped. Give a pool if you have one."
-    return Pool(table, fitted_to_responses=True), [] if found.converged else [note]
+    return Pool(table, fitted_to_responses=True, name="calibrated from these responses"), [] if found.converged else [
+        note
+    ]
 
 
 def checked_scale(data: DifData) -> tuple[DifData, list[str]]:
@@ -40,15 +42,16 @@ def checked_scale(data: DifData) -> tuple[DifData, list[str]]:
                 "Check that it is the right pool, that b is difficulty and not easiness, and that a higher "
                 "response is a better one."
             )
-        likely = [f"{value:g}" for value in (1.0, 1.7) if abs(np.log(shown / value)) < _WRONG_SCALE]
+        likely = [value for value in (1, 1.7) if abs(np.log(shown / value)) < _WRONG_SCALE]
         notes.append(
             f"The pool seems to be on the wrong scale: it was given with D = {given:g}, but the responses fit "
             f"D = {shown:.2f}, which these results use."
             + "".join(
-                f" It was probably calibrated with D = {value}: check, and pass --scaling {value}." for value in likely
+                f" It was probably calibrated with D = {value}: check, and say {option('scaling', value)}."
+                for value in likely
             )
         )
-        data = replace(data, pool=replace(data.pool, scaling=shown), shared={})
+        data = replace(data, pool=replace(data.pool, scaling=shown))
     if (drift := facts.get("drift_sd", 0.0)) > _LARGE_DRIFT:
         cause = "Check that it is the right pool. " if drift > _WRONG_POOL else ""
         notes.append(

@@ -5,16 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from catdif.dif.registry import method_called
+from catdif.errors import counted
 from catdif.montecarlo.report.results import label
 from catdif.montecarlo.summaries import LARGE
 from catdif.report.parts import Table
 
-_COMPARED = {
-    "table3": "Table 3 (precision of the ability estimates)",
-    "table4": "Table 4 (Type I error without DIF)",
-    "table5": "Table 5 (Type I error beside biased items)",
-    "table6": "Table 6 (power)",
-}
 _BAND = 0.3  # a method holds its level within this share of alpha: 3.5% to 6.5% at .05
 
 
@@ -27,27 +23,6 @@ def _by_method(rows: pd.DataFrame, column: str) -> str:
     return ", ".join(
         f"{label(str(method))} {mean:.3f}" for method, mean in rows.groupby("method", sort=False)[column].mean().items()
     )
-
-
-def _against_paper(tables: dict[str, Table]) -> Iterator[str]:
-    for name, title in _COMPARED.items():
-        rows = tables[f"{name}_comparison"].data.dropna(subset="ours")
-        if rows.empty:
-            continue
-        agree, close, differ = ((rows["verdict"] == verdict).sum() for verdict in ("agrees", "close", "differs"))
-        verdict = (
-            "reproduces" if not differ else "reproduces in part" if 2 * differ < len(rows) else "does not reproduce"
-        )
-        text = (
-            f"{title} {verdict}: of {len(rows)} values, {agree} agree within Monte Carlo error, {close} "
-            f"are close and {differ} differ."
-        )
-        if "n_items" in rows:
-            text += (
-                f" Ours run from {span(rows['ours'])} on {span(rows['n_items'], 0)} items;"
-                f" the paper's from {span(rows['paper'])} on {span(rows['paper_n_items'], 0)}."
-            )
-        yield text
 
 
 def _rates(tables: dict[str, Table], alpha: float) -> Iterator[str]:
@@ -74,28 +49,40 @@ def _levels_held(unconditional: pd.DataFrame, alpha: float) -> Iterator[str]:
             yield (
                 f"Among clean items with {LARGE} or more responses, these methods flag {lead} (their worst): {listing}."
             )
-    if rows["coverage"].notna().any():
+    for method, own in rows.dropna(subset="coverage").groupby("method", sort=False):
         yield (
-            f"mml's 95% intervals cover the true shift in {span(100 * rows['coverage'], 1)}% of those "
+            f"{label(str(method))}'s 95% intervals cover the true shift in {span(100 * own['coverage'], 1)}% of those "
             "items and the biased ones."
         )
 
 
 def _convergence(table: pd.DataFrame) -> Iterator[str]:
-    rows = table[(table["responses_per_item"] == "all") & (table["method"] == "m6") & (table["n_fits"] > 0)]
-    if len(rows):
-        usable, singular = (
-            np.average(rows[name], weights=rows["n_fits"].astype(float)) for name in ("usable", "singular")
-        )
-        yield (
-            f"Of {rows['n_fits'].sum():,} M6 fits, {usable:.1%} are usable and {singular:.1%} are "
-            "singular (a variance at its boundary)."
-        )
+    all_sizes = table[(table["responses_per_item"] == "all") & (table["n_fits"] > 0)]
+    for method, rows in all_sizes.groupby("method", sort=False):
+        if method_called(str(method)).is_two_level:
+            usable, singular = (
+                np.average(rows[name], weights=rows["n_fits"].astype(float)) for name in ("usable", "singular")
+            )
+            yield (
+                f"Of {rows['n_fits'].sum():,} {label(str(method))} fits, {usable:.1%} are usable and {singular:.1%} "
+                "are singular (a variance at its boundary)."
+            )
+
+
+def _failures(table: pd.DataFrame) -> Iterator[str]:
+    for method, rows in table.groupby("method", sort=False):
+        kinds = rows.groupby("status", sort=False)[["n_fits", "n_replications"]].sum()
+        counts = [
+            f"{status}, {counted(n_fits, 'fit')} in {counted(n_logs, 'replication')}"
+            for status, n_fits, n_logs in kinds.itertuples()
+        ]
+        yield f"{label(str(method))} failed at times: {'; '.join(counts)}."
 
 
 def study_findings(tables: dict[str, Table], alpha: float) -> list[str]:
+    """What the tables of `study_tables` show."""
     return [
-        *_against_paper(tables),
+        *_failures(tables["failures"].data),
         *_rates(tables, alpha),
         *_levels_held(tables["unconditional"].data, alpha),
         *_convergence(tables["convergence"].data),

@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from catdif.dif.registry import method_named
+from catdif.dif.registry import method_called
 from catdif.io.parquet import read_parquet
-from catdif.io.pool_source import describe_pool
-from catdif.montecarlo.settings import Settings
+from catdif.io.pools.naming import describe_pool
 from catdif.montecarlo.storage import Stamp
+from catdif.settings.declaring import Values
 
 HEADING = "Monte Carlo study"
-_COUNTS = ["n_items", "n_fits", "min_responses"]
+AS_SETTING = ("_setting", "")  # for a factor, such as min_responses, that has the name of a table's own column
+_COUNTS = ["n_items", "n_fits", "min_responses", "n_replications"]
 
 
 def label(method: str) -> str:
-    return method_named(method).label
+    return method_called(method).label
 
 
 def source_note(pools: Iterable[str]) -> str:
@@ -25,11 +26,28 @@ def source_note(pools: Iterable[str]) -> str:
 
 
 class Design(NamedTuple):
-    conditions: dict[str, Settings]
+    """What a report must know of a study."""
+
+    conditions: dict[str, Values]
     factors: list[str]
     methods: list[str]
     alpha: float
     fingerprints: list[str]  # that each condition's summary must carry
+
+    def levels(self, factors: list[str]) -> pd.DataFrame:
+        """A row a condition: its name, and its level of each of `factors` as tables show it."""
+
+        def level(name: str, condition: str) -> object:
+            settings = self.conditions[condition]
+            if name == "dif_parameter" and not settings["dif_share"]:
+                return "none"
+            if name in ("pool", "responses") and settings[name]:
+                return Path(settings[name]).name
+            return str(settings[name]) if isinstance(settings[name], dict | list | tuple) else settings[name]
+
+        return pd.DataFrame(
+            {"condition": name, **{key: level(key, name) for key in factors}} for name in self.conditions
+        )
 
 
 class Results:
@@ -44,19 +62,6 @@ class Results:
         self._rows = pd.concat(parts, ignore_index=True)
         self.source = source_note(settings["pool"] for settings in study.conditions.values())
 
-    def _levels(self, factors: list[str]) -> pd.DataFrame:
-        def level(name: str, condition: str) -> object:
-            settings = self.study.conditions[condition]
-            if name == "dif_parameter" and not settings["dif_share"]:
-                return "none"
-            if name in ("pool", "responses") and settings[name]:
-                return Path(settings[name]).name
-            return str(settings[name]) if isinstance(settings[name], dict | list) else settings[name]
-
-        return pd.DataFrame(
-            {"condition": name, **{key: level(key, name) for key in factors}} for name in self.study.conditions
-        )
-
     def table(
         self, name: str, columns: list[str], has_dif: bool | None = None, factors: list[str] | None = None
     ) -> pd.DataFrame:
@@ -69,4 +74,4 @@ class Results:
         ]
         rows = self._rows[(self._rows["table"] == name) & self._rows["condition"].isin(wanted)]
         rows = rows.reindex(columns=["condition", *columns]).astype({key: "Int64" for key in _COUNTS if key in columns})
-        return self._levels(factors).merge(rows, on="condition")
+        return self.study.levels(factors).merge(rows, on="condition", suffixes=AS_SETTING)

@@ -2,9 +2,7 @@
 
 import pandas as pd
 
-from catdif.io.pool_source import pool_files
 from catdif.montecarlo.report.results import Design, Results, label
-from catdif.papers.published import compare_precision, compare_rates, papers_conditions
 from catdif.report.parts import Table, shown
 
 _PRECISION = {"bias": "Bias", "mse": "MSE", "correlation": "Correlation", "csem": "CSEM"}
@@ -28,10 +26,11 @@ _OTHERS = {
         "biased_share_of_responses",
     ],
     "content": ["constraint", "share", "lower", "upper"],
+    "failures": ["method", "status", "n_replications", "n_fits", "message"],
 }
 
 
-def _readable(table: pd.DataFrame, study: Design) -> pd.DataFrame:
+def readable(table: pd.DataFrame, study: Design) -> pd.DataFrame:
     """Factor levels as they were written, methods by their labels, and no condition names."""
     layout = table.drop(columns="condition", errors="ignore")
     for name in {*study.factors, "max_exposure", "dif_share"} & set(layout):
@@ -49,7 +48,7 @@ def _precision(results: Results) -> Table:
     factors = list(dict.fromkeys(["estimator", "length", "max_exposure", *results.study.factors]))
     columns = [name + suffix for suffix in ("", "_sd", "_mcse") for name in _PRECISION]
     table = results.table("precision", columns, has_dif=False, factors=factors)
-    layout = _readable(table.drop(columns=columns), results.study)
+    layout = readable(table.drop(columns=columns), results.study)
     for name, heading in _PRECISION.items():
         layout[heading] = [
             f"{shown(mean)} ({shown(sd)})" for mean, sd in zip(table[name], table[f"{name}_sd"], strict=True)
@@ -62,7 +61,7 @@ def _rates(name: str, results: Results) -> Table:
     columns = ["method", "mean", "sd", "n_items", "mcse"]
     table = results.table(outcome, columns, has_dif)
     first = table.drop_duplicates("condition").reset_index(drop=True)
-    layout = _readable(first.drop(columns=columns), results.study)
+    layout = readable(first.drop(columns=columns), results.study)
     for method, rows in table.groupby("method", sort=False):
         layout[label(str(method))] = [
             f"{shown(row.mean)} ({shown(row.sd)})" if row.n_items else "" for row in rows.itertuples()
@@ -71,18 +70,10 @@ def _rates(name: str, results: Results) -> Table:
 
 
 def study_tables(results: Results) -> dict[str, Table]:
-    """Each of the paper's tables is followed by its comparison, which is empty if the design is not the paper's."""
-    study = results.study
-    has_papers_pool = {name: len(pool_files(settings["pool"])) != 1 for name, settings in study.conditions.items()}
-    comparable = papers_conditions(study, has_papers_pool)
-    tables = []
-    for table in [_precision(results), *(_rates(name, results) for name in _RATE_TABLES)]:
-        if table.name == "table3":
-            beside = compare_precision(table.data, comparable)
-        else:
-            beside = compare_rates(table.name, table.data, comparable)
-        tables += [table, Table(f"{table.name}_comparison", beside, _readable(beside, study), folded=len(beside) > 32)]
+    """Tables 3 to 6, then the others, by the names of their files."""
+    tables = [_precision(results), *(_rates(name, results) for name in _RATE_TABLES)]
     for name, columns in _OTHERS.items():
         other = results.table(name, columns)
-        tables.append(Table(name, _name_last(other), _readable(other, study).dropna(axis=1, how="all"), folded=True))
+        layout = readable(other, results.study).dropna(axis=1, how="all")
+        tables.append(Table(name, _name_last(other), layout, folded=True))
     return {table.name: table for table in tables}

@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from catdif.cat.simulation import FOCAL
-from catdif.data.log import Log
+from catdif.data.groups import focal_mask
 from catdif.data.pool import Pool
 from catdif.dif.cleaning import Cleaned, clean
 from catdif.dif.settings import Cleaning
@@ -17,13 +16,10 @@ from catdif.montecarlo.storage import Stamp, read_logs
 _AXES = ("item", "interval", "focal", "response")
 
 
-def focal_mask(log: Log) -> np.ndarray:
-    return np.array(log.examinees["group"] == FOCAL)
-
-
 def clean_batch(
     pool: Pool, cleaning: Cleaning, stamp: Stamp, responses: Path, examinees: Path, fates: Path, cells: Path
 ) -> None:
+    """Read the first two files and write the last two."""
     names = pa.array(pool.names)
     with row_groups(fates, stamp._asdict()) as fate_file, row_groups(cells, stamp._asdict()) as cell_file:
         for replication, log in zip(stamp.replications, read_logs(responses, examinees), strict=True):

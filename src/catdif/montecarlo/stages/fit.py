@@ -7,15 +7,17 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from catdif._runtime.sources import digest
+from catdif.data.groups import focal_mask
 from catdif.data.pool import Pool
 from catdif.dif.data import DifData
-from catdif.dif.registry import run_method
+from catdif.dif.method import Method
 from catdif.dif.settings import Cleaning, Fitting
-from catdif.io.parquet import read_stamp, write_parquet
-from catdif.io.pools import pool_of
-from catdif.montecarlo.settings import Settings, pick
-from catdif.montecarlo.stages.clean import focal_mask, read_cleaned
-from catdif.montecarlo.storage import Stamp, read_logs
+from catdif.errors import InputError
+from catdif.io.parquet import read_parquet, read_stamp, write_parquet
+from catdif.montecarlo.stages.clean import read_cleaned
+from catdif.montecarlo.storage import Stamp, read_logs, reusable_methods
+from catdif.settings.declaring import Values
 
 
 class Prepared(NamedTuple):
@@ -26,13 +28,19 @@ class Prepared(NamedTuple):
     fates: Path
     cells: Path
 
-    def replications(self, pool: Pool, settings: Settings, fitting: Fitting) -> Iterator[DifData]:
-        cleaning = pick(Cleaning, settings)
+    def replications(self, pool: Pool, settings: Values, fitting: Fitting) -> Iterator[DifData]:
+        """Each log as the methods take it."""
+        cleaning = Cleaning.among(settings)
         logs = read_logs(self.responses, self.examinees)
         for log, cleaned in zip(logs, read_cleaned(self.fates, self.cells, cleaning), strict=True):
-            data = DifData(log, pool, focal_mask(log), cleaning, fitting, settings["estimator"])
-            data.cleaned = cleaned
-            yield data
+            yield DifData(log, pool, focal_mask(log), cleaning, fitting, settings["estimator"]).knowing(cleaned=cleaned)
+
+
+def check_own_methods(methods: list[Method], planned: dict[str, str]) -> None:
+    """Raise InputError if a user's file no longer has the digest of its text that `planned` gives."""
+    for method in methods:
+        if digest(method.source) != planned[method.name]:
+            raise InputError(f"{method.file}: has changed since the run started, and will not be mixed in. Run again.")
 
 
 def _method_table(method: str, parts: list[dict[str, np.ndarray]], names: np.ndarray) -> pd.DataFrame:
@@ -42,16 +50,13 @@ def _method_table(method: str, parts: list[dict[str, np.ndarray]], names: np.nda
     return table.astype({name: "boolean" for name, values in columns.items() if values.dtype == bool})
 
 
-def fit_batch(
-    files: Prepared, settings: Settings, fitting: Fitting, methods: list[str], stamp: Stamp, out: Path
-) -> None:
-    pool = pool_of(settings)
-    parts: dict[str, list[dict[str, np.ndarray]]] = {method: [] for method in methods}
-    for replication, data in zip(stamp.replications, files.replications(pool, settings, fitting), strict=True):
+def _fit(logs: Iterator[DifData], methods: list[Method], stamp: Stamp) -> dict[str, pd.DataFrame]:
+    parts: dict[str, list[dict[str, np.ndarray]]] = {method.name: [] for method in methods}
+    for replication, data in zip(stamp.replications, logs, strict=True):
         given = np.flatnonzero(data.cleaned.fate != "not administered")
         for method in methods:
-            result = run_method(method, data)
-            parts[method].append(
+            result = method.run(data)
+            parts[method.name].append(
                 {
                     "replication": np.full(len(given), replication),
                     "item": given,
@@ -59,7 +64,33 @@ def fit_batch(
                     "note": np.full(len(given), " ".join(result.notes), object),
                 }
             )
-    tables = [_method_table(method, parts.pop(method), pool.names) for method in methods]
-    write_parquet(
-        pd.concat(tables, ignore_index=True), out, stamp._asdict() | {"log": read_stamp(files.responses)["digest"]}
-    )
+    return {name: _method_table(name, parts.pop(name), data.pool.names) for name in list(parts)}
+
+
+def _earlier_fits(earlier: Path, method_stamps: dict[str, str]) -> dict[str, pd.DataFrame]:
+    """The rows of each method that `earlier` holds under the stamp that it has now."""
+    names = reusable_methods(earlier, method_stamps)
+    if not names:
+        return {}
+    fits, columns = read_parquet(earlier), read_stamp(earlier)["columns"]
+    return {name: fits.loc[fits["method"] == name, columns[name]] for name in names}
+
+
+def fit_batch(
+    logs: Iterator[DifData],
+    methods: list[Method],
+    method_stamps: dict[str, str],
+    stamp: Stamp,
+    log_digest: str,
+    earlier: Path,
+    out: Path,
+) -> None:
+    """Write all methods' fits to `out`. Those that the superseded file `earlier` still has right are not made again."""
+    tables = _earlier_fits(earlier, method_stamps)
+    if tables:
+        print(f"Kept the earlier fits of {', '.join(tables)}.")
+    if new := [method for method in methods if method.name not in tables]:
+        tables |= _fit(logs, new, stamp)
+    about = {"log": log_digest, "methods": method_stamps, "columns": {name: list(tables[name]) for name in tables}}
+    fits = pd.concat([tables.pop(method.name) for method in methods], ignore_index=True)
+    write_parquet(fits, out, stamp._asdict() | about)

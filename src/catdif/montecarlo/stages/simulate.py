@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from catdif.montecarlo.settings import Settings
 from catdif.montecarlo.simulator import Simulator
 from catdif.montecarlo.storage import Stamp, write_simulations
 
 
-def simulate_batch(settings: Settings, seed: int, stamp: Stamp, responses: Path, examinees: Path, items: Path) -> None:
-    simulator = Simulator(settings)
+def simulate_batch(
+    simulator: Simulator, seed: int, stamp: Stamp, responses: Path, examinees: Path, items: Path
+) -> None:
+    """Write the replications that `stamp` names to three Parquet files."""
     runs = (simulator.run(seed, replication) for replication in stamp.replications)
     write_simulations(runs, simulator.pool.names, simulator.constraints, stamp, responses, examinees, items)

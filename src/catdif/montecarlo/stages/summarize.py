@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from catdif.io.parquet import read_parquet, read_stamp
-from catdif.montecarlo.settings import Settings
 from catdif.montecarlo.storage import Stamp
 from catdif.montecarlo.summaries import Stored
+from catdif.settings.declaring import Values
 
 _MADE_BY = {"examinees": "simulate", "items_used": "simulate", "fates": "clean", "fits": "fit"}
 
@@ -21,6 +21,6 @@ def read_stored(files: dict[str, list[Path]], stages: dict[str, str], batches: l
     return Stored(examinees, items, fates, fits, read_stamp(files["items_used"][0])["bounds"])
 
 
-def true_shift(settings: Settings) -> float | None:
-    """What `mml` should find in a biased item; None when the DIF is in a."""
+def true_shift(settings: Values) -> float | None:
+    """What a method that estimates the shift should find in a biased item; None when the DIF is in a."""
     return None if settings["dif_parameter"] == "a" and settings["dif_share"] > 0 else -settings["dif_size"]

@@ -1,69 +1,101 @@
 """What each stage of the workflow depends on. A stage reruns when its fingerprint changes, and only then."""
 
-from dataclasses import asdict
-from functools import cache
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
-from catdif._runtime.sources import PACKAGE, PIPELINE, file_digest, source_digest
+from catdif._runtime.sources import PACKAGE, PIPELINE, digest, file_digest, module_file, source_digest
+from catdif.dif.method import Method
+from catdif.dif.registry import methods_named
 from catdif.dif.settings import Cleaning
 from catdif.errors import InputError
-from catdif.io.pool_source import pool_files
-from catdif.montecarlo.config import SETTING_DEFAULTS
-from catdif.montecarlo.design import Study
-from catdif.montecarlo.settings import SIMULATION_DEFAULTS, Settings, digest
+from catdif.io.settings import PoolFormat, ResponseFormat
+from catdif.montecarlo import inputs
+from catdif.montecarlo.config import Study
+from catdif.montecarlo.inputs import Inputs, content_digest, inputs_of
+from catdif.montecarlo.settings import PoolChoice, stream_settings
+from catdif.settings.declaring import Values, declared_by
 
-_EXAMPLE = {"length": 25, "max_exposure": 0.33, "estimator": "mle"}
+_READING = ["responses", *declared_by(PoolChoice, PoolFormat, ResponseFormat)]
 
 
 def code_of(script: str) -> str:
-    return source_digest(PIPELINE / "scripts" / f"{script}.py")
+    """A hash of a rule's script and all the code that it uses, other than to read users' files."""
+    return source_digest(PIPELINE / "scripts" / f"{script}.py", leaving_out=(inputs.__name__,))
 
 
 def report_code(script: str) -> str:
-    """A reporting script's source, with the captions, templates and published numbers that it may read."""
+    """The same for a reporting script, with the captions, templates and published numbers that it may read."""
     data = [*PIPELINE.glob("workflow/report/*.rst"), *PACKAGE.glob("report/*/*.html"), *PACKAGE.glob("p*/**/*.csv")]
     return digest([code_of(script), file_digest(*data)])
 
 
-@cache
-def contents_of(*files: str | Path | None) -> str:
-    """Of users' files, so that an edit counts and a new date does not."""
-    paths = [Path(file).expanduser() for file in files if file]
-    for path in paths:
-        if not path.is_file():
-            raise InputError(f"{path}: no such file.")
-    return file_digest(*paths)
+def method_code(method: Method) -> str:
+    """A hash of one method's code: its module's, and a user's file."""
+    return digest([source_digest(module_file(method.module)), method.source])
 
 
-def simulation_settings(settings: Settings) -> dict[str, Any]:
-    return {name: settings[name] for name in SIMULATION_DEFAULTS}
+class Plan:
+    """A study with its inputs read and its stages' fingerprints. Raises InputError if an input cannot be read."""
 
+    def __init__(self, study: Study) -> None:
+        self.study, self.methods = study, methods_named(study.config["methods"])
+        self._read: dict[str, tuple[Inputs, tuple[str, str]]] = {}
 
-def cleaning_settings(settings: Settings) -> dict[str, Any]:
-    return {name: settings[name] for name in asdict(Cleaning())}
+    def _reading(self, settings: Values) -> tuple[Inputs, tuple[str, str]]:
+        key = digest([settings[name] for name in _READING])
+        if key not in self._read:
+            try:
+                read = inputs_of(settings)
+            except InputError as error:
+                raise InputError(f"{self.study.source}: {error}") from None
+            self._read[key] = read, (content_digest(read.pool), content_digest(read.record))
+        return self._read[key]
 
+    def inputs(self, settings: Values) -> Inputs:
+        """The pool and responses of these settings, read once for all conditions that share them."""
+        return self._reading(settings)[0]
 
-def example_settings(study: Study) -> dict[str, Any]:
-    """The paper's section 4, on the study's pool without copies."""
-    first = next(iter(study.conditions.values()))
-    return SETTING_DEFAULTS | {name: first[name] for name in ("pool", "scaling", "blueprint")} | _EXAMPLE
+    def input_digests(self, settings: Values) -> tuple[str, str]:
+        """What a job must find when it reads the pool and the responses."""
+        return self._reading(settings)[1]
 
+    def simulation(self, settings: Values) -> list[Any]:
+        """All that decides a log, but for the code."""
+        return [stream_settings(settings), settings["focal"], self.study.config["seed"], self.input_digests(settings)]
 
-def inputs_of(settings: Settings) -> str:
-    return contents_of(*pool_files(settings["pool"]), settings["responses"])
+    def method_stamps(self, cleaned: str) -> dict[str, str]:
+        """Each method's own fingerprint, so that a change to one leaves the others' fits standing."""
+        config = self.study.config
+        return {
+            method.name: digest(
+                [
+                    [cleaned, code_of("fit"), method_code(method), config["fit_timeout"]],
+                    config["purification_alpha"] if method.is_purified else None,
+                ]
+            )
+            for method in self.methods
+        }
 
+    def _stages(self, settings: Values) -> dict[str, str]:
+        config = self.study.config
+        simulated = digest([code_of("simulate"), self.simulation(settings)])
+        cleaned = digest([simulated, code_of("clean"), [settings[name] for name in Cleaning.declared()]])
+        fitted = digest(list(self.method_stamps(cleaned).items()))
+        criteria = [config["alpha"], config["min_usable_share"], config["replications"]]
+        summarized = digest([fitted, code_of("summarize"), criteria])
+        return {"simulate": simulated, "clean": cleaned, "fit": fitted, "summarize": summarized}
 
-def fingerprints(study: Study, condition: str) -> dict[str, str]:
-    """For each stage, a digest of its settings and source and of those of all stages before it."""
-    settings, config = study.conditions[condition], study.config
-    stages = {
-        "simulate": [simulation_settings(settings), config["seed"], inputs_of(settings)],
-        "clean": cleaning_settings(settings),
-        "fit": [config["methods"], config["purification_alpha"], config["fit_timeout"]],
-        "summarize": [config["alpha"], config["min_usable_share"], config["replications"]],
-    }
-    found, earlier = {}, ""
-    for stage, values in stages.items():
-        found[stage] = earlier = digest([earlier, code_of(stage), values])
-    return found
+    @cached_property
+    def stages(self) -> dict[str, dict[str, str]]:
+        """By condition and stage, a hash of its settings and code and of those of all stages before it."""
+        return {name: self._stages(settings) for name, settings in self.study.conditions.items()}
+
+    def design(self) -> dict[str, Any]:
+        """The fields of `report.results.Design`, as plain values."""
+        return {
+            "conditions": self.study.conditions,
+            "factors": self.study.factors,
+            "methods": [method.name for method in self.methods],
+            "alpha": self.study.config["alpha"],
+            "fingerprints": [stages["summarize"] for stages in self.stages.values()],
+        }

@@ -1,0 +1,50 @@
+"""The settings of each public function, and so of the command that wraps it."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from catdif.cat.settings import ESTIMATOR, Rules, Seed
+from catdif.dif.settings import Fitting
+from catdif.io.settings import PoolFormat, ResponseFormat
+from catdif.montecarlo.settings import SIMULATION
+from catdif.posthoc.settings import PosthocSettings
+from catdif.screening.settings import ScreeningSettings, uses_engine
+from catdif.settings.declaring import Declared, Needs, Settings, declared_by, setting
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class _Scoring(Settings):
+    estimator: str = setting("mle", ESTIMATOR, "mle: the global maximum on [-4, 4]. eap: under a N(0, 1) prior.")
+
+
+_FILES = declared_by(PoolFormat, ResponseFormat)
+_ENGINE = replace(Fitting.declared()["engine"], needs=Needs("unless one of `methods` is a logistic model", uses_engine))
+_TIMEOUT = Fitting.declared()["fit_timeout"]
+
+SIMULATE = {**SIMULATION, **Seed.declared()}
+REPLAY = {**declared_by(Rules, Seed, selection="mepv", estimator="eap", randomesque=1, nodes=33), **_FILES}
+SCORE = {**_Scoring.declared(), **_FILES}
+SCREEN = {**ScreeningSettings.declared(), "engine": _ENGINE, "fit_timeout": _TIMEOUT, **_FILES}
+POSTHOC = {**PosthocSettings.declared(), "fit_timeout": _TIMEOUT, **_FILES}
+
+
+def takes(declared: Declared) -> Callable[[Function], Function]:
+    """Shows a function's `**settings` one by one, in its signature and its docstring."""
+
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+        own = [one for one in signature.parameters.values() if one.kind != one.VAR_KEYWORD]
+        names = [name for name in declared if name not in signature.parameters]
+        keywords = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=declared[name].default) for name in names
+        ]
+        lines = [f"    {name}: {declared[name].help} Takes {declared[name].kind.words}." for name in names]
+        vars(function)["__signature__"] = signature.replace(parameters=[*own, *keywords])
+        function.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), "", "Settings:", *lines])
+        return function
+
+    return decorate

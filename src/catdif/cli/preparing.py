@@ -1,0 +1,69 @@
+"""Commands that prepare for an analysis: demo, import-timss and compile."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import catdif
+from catdif.cat.selection import RULES
+from catdif.cli import options
+from catdif.dif.registry import METHODS
+from catdif.errors import InputError
+
+_DEMO: dict[str, Any] = {
+    "examinees": 3000,
+    "length": 20,
+    "max_exposure": 0.15,
+    "impact": 0.5,
+    "dif_share": 0.08,
+    "dif_size": 0.7,
+}
+
+
+@click.command()
+@click.argument("folder", type=options.FOLDER, default=".")
+def demo(folder: Path) -> None:
+    """Write a small generated log and its pool, to try `screen` on."""
+    from catdif.io.output import write_csv
+
+    log_file, pool_file = folder / "log.csv", folder / "items.csv"
+    for file in (log_file, pool_file):
+        if file.exists():
+            raise InputError(f"{file}: exists already. Name another folder.")
+    test = catdif.simulate(**_DEMO)
+    write_csv(test.log[["examinee", "group", "position", "item", "response"]], log_file)
+    write_csv(test.pool.drop(columns="biased"), pool_file)
+    biased = ", ".join(test.pool["item"][test.pool["biased"]])
+    click.echo(f"Wrote generated stand-in data to {log_file} and {pool_file}.")
+    click.echo(f"These items were made {_DEMO['dif_size']} logits harder for group F: {biased}")
+
+
+@click.command("import-timss")
+@click.argument("parameters", type=options.FILE)
+@click.argument("information", type=options.FILE)
+@options.out_table
+@options.overwrite
+def import_timss(parameters: Path, information: Path, out: Path, overwrite: bool) -> None:
+    """Turn the TIMSS 2019 item parameter and item information workbooks into a pool file."""
+    from catdif.io.output import write_table
+    from catdif.io.ownership import writing
+    from catdif.io.pools.timss import read_timss
+
+    pool = read_timss(parameters, information)
+    with writing([out], [parameters, information], overwrite):
+        write_table(pool.table, out)
+    click.echo(f"{pool.description()}\nWrote {out}. TIMSS's own scale is --scaling 1.7; the first paper's is 1.")
+
+
+@click.command("compile")
+def compile_kernels() -> None:
+    """Compile the numerical code now, so that the first analysis does not have to."""
+    # Running every kernel once on a tiny log leaves it compiled in the cache.
+    for selection in RULES:
+        test = catdif.simulate(examinees=200, selection=selection, final_estimator="eap")
+    catdif.review(test.log.drop(columns="theta_before"), test.pool, focal="F", methods=list(METHODS))
+    click.echo("Compiled.")
+
+
+COMMANDS = [demo, import_timss, compile_kernels]

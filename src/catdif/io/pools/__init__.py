@@ -1,0 +1,1 @@
+"""Reads item pools, as catdif and other programs write them."""

@@ -1,0 +1,71 @@
+"""What a pool's parameters must be like."""
+
+import numpy as np
+import pandas as pd
+
+from catdif.data.labels import folded
+from catdif.data.pool import MODELS, step_columns
+from catdif.errors import InputError
+from catdif.io.tables.columns import Columns
+
+_LARGEST_SLOPE, _FURTHEST_B = 20, 50  # far past any real item: a missing-value code
+_SUMMARY_ROWS = ("total", "sum", "mean", "average")
+# In logits, even the top of a vertical scale has its items within 10 of 0, and the middle half of a pool's
+# difficulties spans under 7 (an SD of 5). On 13 + 4θ the first fails; a shifted scale with flat items is one too.
+_FURTHEST_MEDIAN, _WIDEST_MIDDLE_HALF = 10.0, 7.0
+_SHIFTED_MEDIAN, _FLAT_SLOPE, _WIDE_MIDDLE_HALF = 4.0, 0.45, 3.5
+
+
+def check_scale(name: str, found: pd.DataFrame, scaling: float) -> None:
+    """Refuse a pool on a reporting scale, such as 13 + 4θ or 500 + 100θ."""
+    locations = found[["b", *step_columns(found.columns)]].mean(axis=1).dropna()
+    if locations.empty:
+        return
+    low, median, high = locations.quantile([0.25, 0.5, 0.75])
+    is_stretched = high - low > _WIDE_MIDDLE_HALF or (scaling * found["a"]).median() < _FLAT_SLOPE
+    is_wide = high - low > _WIDEST_MIDDLE_HALF and len(locations) >= 10  # fewer items say little of a spread
+    if abs(median) > _FURTHEST_MEDIAN or is_wide or (abs(median) > _SHIFTED_MEDIAN and is_stretched):
+        raise InputError(
+            f"{name}: the pool seems to be on a reporting scale, not in logits: the middle half of its difficulties "
+            f"runs from {low:.3g} to {high:.3g}. For a scale M + S θ, give (b - M) / S as b, and S × a as a."
+        )
+
+
+def check_items(table: Columns, names: np.ndarray, models: np.ndarray, found: pd.DataFrame) -> None:
+    """Note each row whose name or parameters cannot be right. An infinite value has been reported already."""
+    a, b, c, upper, cats = (found[name].to_numpy() for name in ("a", "b", "c", "upper", "cats"))
+    steps = found[step_columns(found.columns)].to_numpy()
+    has_step, is_stated = ~np.isnan(steps), np.isin(models, MODELS)
+    is_gpcm, is_dichotomous = models == "GPCM", is_stated & (models != "GPCM")
+    difficulties = np.column_stack([b, steps])
+
+    def report(is_bad: np.ndarray, cause: str) -> None:
+        def with_values(at: int) -> str:
+            values = {"a": a[at], "c": c[at], "upper": upper[at], "cats": cats[at], "model": models[at]}
+            return f"item {names[at]} {cause.format(**values)}"
+
+        table.report(is_bad, with_values)
+
+    table.report(names == "", lambda _: "the item is blank")
+    report(pd.Series(names).duplicated().to_numpy() & (names != ""), "is listed twice")
+    is_last = np.arange(len(names)) == len(names) - 1
+    report(is_last & (len(names) > 1) & (folded(names[-1]) in _SUMMARY_ROWS), "looks like a summary of the rows above")
+    report(
+        (a <= 0) | (np.isfinite(a) & (a > _LARGEST_SLOPE)),
+        f"has a = {{a:g}}; it must be above 0 and at most {_LARGEST_SLOPE}",
+    )
+    report((c < 0) | (np.isfinite(c) & (c >= 1)), "has c = {c:g}; it must be at least 0 and below 1")
+    report(np.isfinite(upper) & (upper != 1), "has d or u = {upper:g}; catdif has no upper asymptote but 1")
+    report(
+        (np.isfinite(difficulties) & (np.abs(difficulties) > _FURTHEST_B)).any(axis=1),
+        f"has a difficulty beyond ±{_FURTHEST_B} logits",
+    )
+    report(np.isnan(a), "has no a")
+    report(np.isnan(b) & ~is_gpcm & ~has_step.any(axis=1), "has no b")
+    report(np.isnan(c), "is 3PL but has no c")
+    report(is_gpcm & ~has_step.any(axis=1), "is GPCM but has no steps b1, b2, ...")
+    report((has_step[:, 1:] & ~has_step[:, :-1]).any(axis=1), "has a gap in its steps b1, b2, ...")
+    report(is_dichotomous & has_step.any(axis=1), "is {model} but has steps b1, b2, ...")
+    report(is_stated & (models != "3PL") & (c > 0), "is {model} but has c = {c:g}")
+    n_categories = np.maximum(has_step.sum(axis=1), 1) + 1
+    report(np.isfinite(cats) & (cats != n_categories), "has {cats:g} categories, which its parameters do not give")

@@ -1,0 +1,167 @@
+"""A response file's examinees: who they are, which sitting counts, and their groups and abilities."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from catdif.data.labels import (
+    WHOLE_WITH_DECIMALS,
+    folded,
+    in_natural_order,
+    in_one_spelling,
+    is_not_available,
+    relabelled,
+)
+from catdif.errors import InputError, counted, option
+from catdif.io.responses.entries import repeats, retake_advice
+from catdif.io.responses.groups_file import read_groups
+from catdif.io.responses.layout import PER_EXAMINEE
+from catdif.io.settings import ResponseFormat
+from catdif.io.tables.columns import Columns
+from catdif.io.tables.sheet import Sheet, numbered_columns
+
+_FURTHEST_THETA = 50  # far past any ability in logits: a missing-value code, or another scale
+
+
+def _in_one_spelling(table: Columns, ids: pd.Categorical) -> pd.Categorical:
+    """In a log, p01 and P01 are one examinee, unless that would give somebody an item or a position twice."""
+    loose = ids.categories.str.lower().str.replace(WHOLE_WITH_DECIMALS, r"\1", regex=True)
+    if not loose.has_duplicates:
+        return ids
+    merged = in_one_spelling(ids)
+    n_spellings = len(ids.categories) - len(merged.categories)
+    columns = [table.text["item"].codes, *([pd.factorize(table.numbers["position"])[0]] if "position" in table else [])]
+    if any(repeats(merged.codes, values).sum() > repeats(ids.codes, values).sum() for values in columns):
+        table.remarks.append(
+            f"Kept apart {counted(n_spellings, 'ID')} that differ from another only in letter case or .0."
+        )
+        return ids
+    table.remarks.append(f"Joined {counted(n_spellings, 'ID')} that differ from another only in letter case or .0.")
+    return merged
+
+
+def _attempt_order(table: Columns) -> np.ndarray:
+    """A number for each row that is larger for a later sitting."""
+    labels, (values, is_text) = table.text["attempt"], table.numbers_in("attempt")
+    if is_text.any():
+        dates = pd.to_datetime(labels.categories, format="ISO8601", errors="coerce", utc=True)
+        values = dates.to_series().rank(method="dense").to_numpy()[labels.codes]
+    table.report(
+        np.isnan(values), lambda at: f"the attempt is '{labels[at]}', not a number or a date such as 2025-03-31"
+    )
+    table.problems.raise_if_any()
+    return values
+
+
+def _keep_one_sitting(table: Columns, which: str | None) -> None:
+    if "attempt" not in table:
+        if which is not None:
+            raise InputError(
+                f"{table.name}: has no attempt column. Name yours with {option('columns', {'attempt': 'NAME'})}."
+            )
+        return
+    examinee = table.text["examinee"].codes
+    if pd.Series(table.text["attempt"].codes).groupby(examinee).nunique().max() == 1:
+        return
+    order = pd.Series(_attempt_order(table))
+    is_kept = (order == order.groupby(examinee).transform("max" if which == "last" else "min")).to_numpy()
+    retakers = counted(len(np.unique(examinee[~is_kept])), "examinee")
+    if which is None:
+        raise InputError(
+            f"{table.name}: has more than one attempt for {retakers}. Choose {option('attempt', 'first')} or "
+            f"{option('attempt', 'last')}; if the column is not the sitting, say "
+            f"{option('ignore', [table.titles['attempt']])}."
+        )
+    table.left_out.append(f"all but the {which} attempt of {retakers} ({counted((~is_kept).sum(), 'row')})")
+    table.keep(is_kept)
+
+
+def identify(table: Columns, layout: ResponseFormat) -> pd.Categorical:
+    """Each row's examinee. Rows of a sitting that does not count are dropped from the table."""
+    if "examinee" not in table:
+        table.text["examinee"] = pd.Categorical(numbered_columns(len(table.rows)))
+    elif table.titles["examinee"].casefold() != "examinee":
+        table.remarks.append(f"Took the examinee from {table.titles['examinee'] or 'the row names'}.")
+    table.require("examinee")
+    if "item" in table:
+        table.text["examinee"] = _in_one_spelling(table, table.text["examinee"])
+    _keep_one_sitting(table, layout.attempt)
+    ids = in_natural_order(table.text["examinee"])
+    if "item" not in table:
+        table.report(
+            pd.Series(ids.codes).duplicated().to_numpy() & (ids != ""),
+            lambda at: f"examinee {ids[at]} has a second row",
+            f"{retake_advice()} If the file is a log, say {option('columns', {'item': 'NAME', 'response': 'NAME'})}.",
+            "the file was read as a matrix, but examinees have more than one row",
+        )
+    return ids
+
+
+def _first_rows(ids: pd.Categorical, among: np.ndarray) -> np.ndarray:
+    """Each examinee's first row of those that `among` marks; failing that, their last."""
+    rows, first = np.arange(len(ids), dtype=np.int32), np.zeros(len(ids.categories), np.int32)
+    first[ids.codes] = rows
+    np.minimum.at(first, ids.codes[among], rows[among])
+    return first
+
+
+def _own_groups(table: Columns, ids: pd.Categorical) -> pd.Categorical:
+    """A group need stand on only one of an examinee's rows."""
+    groups = in_one_spelling(table.text["group"])
+    is_given = ~is_not_available(groups.categories)[groups.codes]
+    first = _first_rows(ids, is_given)
+    has_none = ~is_given[first]
+    if has_none.any():  # NA may yet be named as a group, so it goes before a blank
+        first[has_none] = _first_rows(ids, np.asarray(groups != ""))[has_none]
+    own = groups[first]
+    table.report(
+        is_given & (groups.codes != own.codes[ids.codes]),
+        lambda at: (
+            f"examinee {ids[at]} is in group {groups[at]} here and in {own[ids.codes[at]]} on "
+            f"row {table.rows[first[ids.codes[at]]]}"
+        ),
+        common_cause="examinees are in more than one group, so the IDs may start again for each group or site",
+    )
+    return own
+
+
+def _own_values(table: Columns, name: str, ids: pd.Categorical) -> np.ndarray:
+    values = table.numbers.pop(name)
+    own = values[_first_rows(ids, ~np.isnan(values))]
+    table.report(
+        np.isfinite(values) & (values != own[ids.codes]),
+        lambda at: f"examinee {ids[at]} has {name} {values[at]:g} here and {own[ids.codes[at]]:g} on an earlier row",
+    )
+    check_possible(table, name, values)
+    return own
+
+
+def check_possible(table: Columns, name: str, values: np.ndarray) -> None:
+    """Note any ability or SE that no scale in logits has."""
+    is_bad = values <= 0 if name == "se_final" else np.isfinite(values) & (np.abs(values) > _FURTHEST_THETA)
+    advice = (
+        "Abilities must be on the pool's scale, not on a reporting scale. To have them computed, leave the cell "
+        f"blank or say {option('ignore', [table.titles[name]])}."
+    )
+    table.report(is_bad, lambda at: f"{name} is {values[at]:g}, which is impossible in logits", advice)
+
+
+def examinee_table(
+    table: Columns, sheet: Sheet, ids: pd.Categorical, layout: ResponseFormat
+) -> tuple[pd.DataFrame, Mapping[str, str]]:
+    """A row an examinee, in the order of `ids.categories`; and the label of each group code, if the file has labels."""
+    people, groups = pd.DataFrame({"examinee": ids.categories}), None
+    labels: Mapping[str, str] = {}
+    if layout.groups is not None:
+        in_file_order = _first_rows(ids, np.ones(len(ids), bool)).argsort()
+        groups, labels = read_groups(table, ids.categories[in_file_order], layout)
+        groups = groups[in_file_order.argsort()]
+    elif "group" in table:
+        groups, labels = _own_groups(table, ids), sheet.value_labels.get(table.titles["group"], {})
+    if groups is not None:
+        people["group"] = relabelled(groups, [labels.get(folded(code), code) for code in groups.categories])
+    for name in PER_EXAMINEE:
+        if name in table:
+            people[name] = _own_values(table, name, ids)
+    return people, labels

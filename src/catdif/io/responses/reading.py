@@ -1,0 +1,45 @@
+"""Reads responses, as a log or a matrix, into a `Record`."""
+
+import numpy as np
+
+from catdif.data.log import Log
+from catdif.data.pool import Pool
+from catdif.data.record import Record
+from catdif.io.responses.entries import in_test_order, log_entries, matrix_entries
+from catdif.io.responses.examinees import check_possible, examinee_table, identify
+from catdif.io.responses.layout import read_table
+from catdif.io.settings import ResponseFormat
+from catdif.io.tables.opening import Source
+from catdif.irt.responses import Responses
+
+
+def read_responses(source: Source, pool: Pool | None, layout: ResponseFormat | None = None) -> Record:
+    """Read responses and check them against the pool. With no pool, the items must be right or wrong.
+
+    Raises one InputError with every fault found. Whatever is left out is counted in the result.
+    """
+    layout = layout or ResponseFormat()
+    table, sheet = read_table(source, pool, layout)
+    ids = identify(table, layout)
+    if "item" in table:
+        entries = log_entries(table, ids, pool, layout)
+    else:
+        entries = matrix_entries(table, pool, layout, sheet.has_header)
+    if not len(entries.row):
+        table.problems.add(table.name, "holds no responses.")
+        table.problems.raise_if_any()
+    people, group_codes = examinee_table(table, sheet, ids, layout)
+    before = table.numbers.pop("theta_before", None)
+    if before is not None:
+        check_possible(table, "theta_before", before)
+    has_positions = "position" in table
+    order = in_test_order(table, entries, ids)
+    table.problems.raise_if_any()
+
+    lengths = np.bincount(ids.codes[entries.row], minlength=len(people))
+    responses = Responses.of(lengths, entries.item[order], entries.response[order])
+    log = Log(responses, people, None if before is None else before[entries.row[order]])
+    record = Record(
+        log, entries.names, table.name, has_positions, tuple(table.left_out), tuple(table.remarks), group_codes
+    )
+    return record.without(lengths == 0, "with no responses")

@@ -1,0 +1,164 @@
+"""Pools under every usual name and convention. Nothing that may be a parameter or the ID is passed over."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import DATA, catdif, saved
+
+from catdif import InputError, score
+from catdif.io.pools.reading import read_pool
+from catdif.io.settings import PoolFormat
+from catdif.irt.models import curves
+
+EXPECTED = pd.read_csv(DATA / "pools/expected_probabilities.csv", dtype={"item": str})
+ROWS = "\n3,2,1,0.25\n1,0.5,-1,0.2\n2,1.5,0.4,0.1\n"
+WINSTEPS = """; ITEM  A generated exam  Jan 04 2027 10:00
+;ENTRY MEASURE ST   COUNT    SCORE MODLSE IN.MSQ DISCRM LOWER UPPER NAME
+     1   -1.25  1    70.0     57.0    .31   1.02    .85   .10   .98 Sum of two
+     2     .40  2    70.0     30.0    .28   1.00   1.20   .00  1.00 007
+;    3    5.10 -1    70.0       .0   1.83   1.00   1.00   .00  1.00 Hardest
+;    4 9999.00 -3      .0       .0    .00   1.00   1.00   .00  1.00 Deleted
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda text, **settings: read_pool(saved(tmp_path, "pool.csv", text), PoolFormat(**settings))
+
+
+@pytest.mark.parametrize("file", EXPECTED["file"].unique())
+def test_each_programs_own_file_gives_its_own_probabilities(file):
+    states_no_model = file == "mirt_irtpars.csv"
+    pool = read_pool(DATA / "pools" / file, PoolFormat(item_model="gpcm" if states_no_model else None))
+    expected = EXPECTED[EXPECTED["file"] == file]
+    node, thetas = pd.factorize(expected["theta"])
+    assert pool.names.tolist() == expected["item"].unique().tolist()
+    found = curves(pool.items, thetas).probability[pd.factorize(expected["item"])[0], expected["category"], node]
+    np.testing.assert_allclose(found, expected["p"], atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "ItemID,slope,difficulty,guess",
+        "Item Name,Discrimination,Location,Guessing",
+        "id,alpha,beta,g",
+        "item_code,a_param,b_param,c_param",
+        "Item No.,IRT a,IRT b,Lower asymptote",
+        ",Dscrmn,Dffclt,Gussng",
+        "Question,a1,threshold,pseudo-guessing",
+    ],
+)
+def test_usual_names(read, header):
+    pd.testing.assert_frame_equal(read(header + ROWS).table, read("item,a,b,c" + ROWS).table)
+
+
+@pytest.mark.parametrize(
+    ("header", "doubt", "remedy"),
+    [
+        ("item,Steilheit,b,c", "'Steilheit' may be an item parameter", {"a": "Steilheit"}),
+        ("item,a,b,floor", "'floor' may be an item parameter", {"c": "floor"}),
+        ("item,a,b,guess_2024", "'guess_2024' may be an item parameter", {"c": "guess_2024"}),
+        ("Aufgabe,a,b,c", "'Aufgabe' may be the item ID", {"item": "Aufgabe"}),
+        ("item,a,Lage,c", "found no header row with the difficulties", {"b": "Lage"}),
+        ("item,a,d,c", "cannot tell what the column 'd' is", {"b": "d"}),
+    ],
+)
+def test_a_column_in_doubt_is_named_and_can_be_mapped(read, header, doubt, remedy):
+    with pytest.raises(InputError, match=doubt):
+        read(header + ROWS)
+    pd.testing.assert_frame_equal(read(header + ROWS, pool_columns=remedy).table, read("item,a,b,c" + ROWS).table)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("item,a,slope,b\nx,1.2,0.7,0\n", "more than one column may be a: 'a', 'slope'"),
+        ("ItemID,item,b\n2,1,0\n1,2,1\n", "both 'ItemID' and 'item' may be the item ID"),
+        ("item,a1,a2,d\nx,1.2,0.7,0\n", "'a2' may be an item parameter"),
+        ("item,a,b,slip\nx,1.2,0,0.05\n", "'slip' may be an item parameter"),
+        ("item,a,b,u\nx,1.2,0,0.95\n", "no upper asymptote"),
+        ("item,a,b,D\nx,1.2,0,1.7\n", "has d or u = 1.7"),
+        ("item,a,b1,b2\nx,1,-1,1\n", "graded response model or of the generalized partial credit"),
+        ("item,a1,d1,d2\nx,1,1,-1\n", "the model is 'GRM'"),
+        ("alphaj,betaj1,betaj2\n1,-1,1\n", "the model is 'GRM'"),
+        ("item,model,b,b1,b2\nx,GPCM,2,-0.5,0.5\n", "b is 2 beside steps whose mean is 0"),
+        ("id,par1,par2,par3\nx,1,0,0.2\n", "may be c or a step"),
+        ("id,model,par1,par2,par3,par4\nx,3PL,1,0,0.2,0.9\n", "more parameters than a, b and c"),
+        ("id,cats,model,par.1,par.2,par.3\nx,5,GPCM,1,0,0.2\n", "has 5 categories"),
+        ("item,a,b\nx,1,0\ny,1,1\nTotal,2,1\n", "row 4: item Total looks like a summary"),
+        ("ENTRY,MEASURE,COUNT,SCORE,NAME\n1,0.5,70,150,x\n", "more than two categories"),
+        ("1\tv1\t2\t1\t2\t2\t0.3\t1.1\n", "one group and one factor"),
+    ],
+)
+def test_what_cannot_be_read_for_sure_is_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_attributes_and_statistics_are_kept_and_named(read):
+    text = "item,b,Difficulty,b_se,p,Content Area,share2\nx,0.5,easy,0.11,0.45,Algebra,0.2\n"
+    assert "Attributes: difficulty, b_se, p, content_area, share2." in read(text).description()
+    declared = read("item,b,rating\nx,0.5,2.5\n", pool_attributes="rating")
+    assert declared.table[["a", "rating"]].to_numpy().tolist() == [[1, "2.5"]]
+    with pytest.raises(InputError, match="has no column 'ratng'"):
+        read("item,b,rating\nx,0.5,2.5\n", pool_attributes="ratng")
+
+
+@pytest.mark.parametrize(
+    ("text", "settings"),
+    [
+        ("item,b1,b2\nx,1.5,2.5\n", {"item_model": "gpcm"}),
+        ("item,model,b,b1,b2\nx,GPCM,2,1.5,2.5\n", {}),
+        ("item,model,b,tau1,tau2\nx,RSM,2,-0.5,0.5\n", {}),
+        ("item,model,b,d1,d2\nx,GPCM,2,0.5,-0.5\n", {}),
+        ("item,b,b1,b2\nx,2,-0.5,0.5\n", {"item_model": "gpcm", "pool_columns": {"tau1": "b1", "tau2": "b2"}}),
+    ],
+)
+def test_steps_alone_or_from_a_location(read, text, settings):
+    assert read(text, **settings).items.steps.tolist() == [[1.5, 2.5]]
+
+
+def test_graded_items_are_never_scored_as_partial_credit(read):
+    with pytest.raises(InputError, match="GRM"):
+        read("item,a,b1,b2\nx,1,-1,1\n", item_model="grm")
+
+
+def test_winsteps_item_files(read):
+    as_csv = (
+        '"ITEM exam"\n";","ENTRY","MEASURE","ST","DISCRM","NAME"\n,1,-1.25,1,.85,"Sum of two"\n,2,.40,2,1.2,"007"\n'
+    )
+    as_csv += '";",3,5.10,-1,1,"Hardest"\n";",4,9999,-3,1,"Deleted"\n'
+    for pool in map(read, [WINSTEPS, as_csv]):
+        assert pool.table.to_numpy().tolist() == [
+            ["Sum of two", "Rasch", 1, -1.25, 0],
+            ["007", "Rasch", 1, 0.4, 0],
+            ["Hardest", "Rasch", 1, 5.1, 0],
+        ]
+        assert "1 item that Winsteps did not measure" in pool.description()
+
+
+@pytest.mark.parametrize("name", [None, "ItemID"])
+def test_ids_in_a_data_frames_index(name, tmp_path):
+    pool = pd.read_csv(DATA / "reading/pool_ok.csv", index_col=0).rename_axis(name)
+    responses = pd.read_csv(DATA / "reading/one.csv", index_col=0).rename_axis(None)
+    pool.to_parquet(tmp_path / "pool.parquet")
+    for source in (pool, tmp_path / "pool.parquet"):
+        assert score(responses, source).table.iloc[0, :2].tolist() == ["A", pytest.approx(0.28, abs=0.005)]
+
+
+@pytest.mark.parametrize(("origin", "unit"), [(13, 4), (10, 3), (50, 10), (500, 100), (0, 10)])
+@pytest.mark.parametrize("columns", [["item", "a", "b"], ["item", "b"]])
+def test_a_pool_on_a_reporting_scale_is_refused(origin, unit, columns):
+    pool = pd.read_csv(DATA / "reading/pool20.csv")
+    with pytest.raises(InputError, match="reporting scale"):
+        read_pool(pool.assign(a=pool["a"] / unit, b=origin + unit * pool["b"])[columns])
+    assert len(read_pool(pool.assign(b=pool["b"] + 4)[columns])) == 20  # a vertical scale is in logits still
+
+
+@pytest.mark.parametrize("command", ["score", "replay", "screen", "posthoc", "simulate"])
+def test_every_command_refuses_such_a_pool(here, command):
+    responses = [] if command == "simulate" else [DATA / "reading/m20.csv"]
+    focal = ["--focal", "F"] if command in ("screen", "posthoc") else []
+    pool = ["--pool", DATA / "reading/pool20_13_4.csv"]
+    assert "reporting scale" in catdif(command, *responses, *pool, *focal, "--out", "out.csv", fails=True)
