@@ -1,5 +1,6 @@
 """The post-hoc study's tables and findings, against the same study done in plain numpy."""
 
+import re
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -220,3 +221,15 @@ def test_generated_responses_carry_no_dif_and_ability_mean_is_the_origin(exam):
     assert replayed.table("table2")["mean"][0] == approx(0, abs=0.1)
     assert TRUTH not in set(generated.table("table2")["items"])
     assert focal_less_reference_bias(replayed) < focal_less_reference_bias(generated) - 0.15
+
+
+def test_examinees_who_answered_only_flagged_items_are_left_out_and_counted(exam, result, tmp_path):
+    flagged = result.table("items").nsmallest(1, "p")["item"]
+    exam.log[(exam.log["examinee"] >= 7) | exam.log["item"].isin(flagged)].to_csv(tmp_path / "log.csv", index=False)
+    found = run_posthoc(SimpleNamespace(folder=tmp_path), "out", has_pool=False, stop_se=0.6, resamples=100)
+    assert re.search(r"\b7 examinees are left out", found.terminal)
+    assert found.table("table3").groupby("group")["n"].max().to_dict() == {
+        "everyone": 593,
+        "reference": 353,
+        "focal": 240,
+    }

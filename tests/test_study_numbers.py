@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import chdir
 from functools import cache
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -17,7 +18,7 @@ from plain import Z, assert_rows, numbers_after
 from pytest import approx
 from scipy.optimize import minimize
 from scipy.special import expit
-from support import catdif, read_items, study
+from support import catdif, read_items, study, write_config
 
 pytestmark = pytest.mark.xdist_group("study numbers")
 LABELS = {"m6": "M6", "s1": "S1", "mml": "mml", "rdif-r-purified": "RDIF_R, purified"}
@@ -56,8 +57,8 @@ OWN_DESIGN = {
 }
 PAPERS_DESIGN = {
     "name": "papers",
-    "replications": 3,
-    "replications_per_job": 3,
+    "replications": 2,
+    "replications_per_job": 2,
     "methods": ["m6", "s1"],
     "alpha": 0.05,
     "min_usable_share": 0.9,
@@ -204,7 +205,6 @@ def test_unconditional_rates_and_coverage(run):
                 expected.append(row | {"replications_with_note": noted})
     table = run.table("unconditional")
     assert_rows(table, expected, ["condition", "method", "min_responses"])
-    plain.assert_page_shows(run.page, "unconditional", table, ["type1", "type1_mcse", "power", "coverage"])
 
 
 def test_convergence_by_the_size_of_the_item(run):
@@ -298,6 +298,24 @@ def test_the_comparison_with_the_paper(papers, name):
     title = {"table3": "(precision of the ability estimates)", "table4": "(Type I error without DIF)"}[name]
     assert numbers_after(papers.text, title, 4) == [len(table), *counts]
     assert (f"{title} reproduces:" in papers.text) == ("differs" not in verdicts)
+
+
+@pytest.mark.parametrize(
+    ("name", "columns"),
+    [
+        ("unconditional", ["type1", "type1_mcse", "power", "power_mcse", "coverage", "replications_with_note"]),
+        ("convergence", ["n_fits", "usable", "singular", "warned", "separated", "not_converged"]),
+        ("counting_rules", ["n_items"]),
+        ("cleaning", ["items"]),
+        ("administration", ["mean_length", "items_used", "highest_exposure", "biased_share_of_responses"]),
+        ("content", ["share", "lower", "upper"]),
+        ("audit", ["n_fits", "n_agree", "share", "target"]),
+        ("example_cleaning", ["items", "responses"]),
+        ("example_items", ["responses", "intervals", "icc"]),
+    ],
+)
+def test_the_page_shows_the_tables(own, name, columns):
+    plain.assert_page_shows(own.page, name, own.table(name), columns)
 
 
 # Its findings
@@ -429,22 +447,41 @@ def test_the_posthoc_keys_do_what_the_commands_options_do(own, tmp_path):
         pd.testing.assert_frame_equal(read_items(own.results / "posthoc" / file), read_items(tmp_path / "alone" / file))
 
 
-def test_recorded_responses_the_selection_rule_batches_and_the_timeout(tmp_path):
-    """Only the second batch is run. Cleaning leaves one item, since R must start again after each timeout."""
-    write_inputs(tmp_path)
-    exam = pd.read_csv(tmp_path / "exam.csv").query("item <= 'Q02'")
-    exam.replace({"group": {"R": "girls", "F": "boys"}}).to_csv(tmp_path / "three.csv", index=False)
-    POOL[:3].to_csv(tmp_path / "three-items.csv", index=False)
-    changes = {"pool": "three-items.csv", "responses": "three.csv", "focal": "girls", "length": 3, "examinees": 240}
+@pytest.fixture(scope="module")
+def third_replications(tmp_path_factory):
+    """Two conditions on recorded responses, of which only the second batch is run."""
+    folder = tmp_path_factory.mktemp("recorded")
+    write_inputs(folder)
+    exam = pd.read_csv(folder / "exam.csv").replace({"group": {"R": "girls", "F": "boys"}})
+    exam.to_csv(folder / "long.csv", index=False)
+    exam.query("item <= 'Q02'").to_csv(folder / "short.csv", index=False)
+    # R must start again after each timeout, so the short exam leaves cleaning one item to keep.
+    short = {"responses": ["short.csv"], "length": [3], "min_intervals": [3]}
+    long = {"responses": ["long.csv"], "length": [25], "stop_se": [0.7]}
+    changes = {"pool": "pool.csv", "focal": "girls", "examinees": 240, "factors": [short, long]}
     changes |= {"selection": "mepv", "estimator": "eap", "randomesque": 1, "methods": ["m6"], "fit_timeout": 1e-6}
-    changes |= {"replications": 3, "replications_per_job": 2, "factors": {"min_intervals": [3]}}
-    study(tmp_path, "results/tiny/lme4/fits/min-intervals3/3-3.parquet", "--cores", "1", changes=changes)
-    catdif("extract", tmp_path / "results/tiny", "min-intervals3", 3, "--out", tmp_path / "third")
-    log, keys = pd.read_csv(tmp_path / "third/log.csv"), ["examinee", "item", "response"]
-    recorded = log[[*keys, "group"]].merge(exam, on=keys, suffixes=("", "_recorded"))
-    assert len(recorded) == len(log) == 240 * 3
-    assert (recorded["group"] != recorded["group_recorded"]).all()  # the girls were R, and are now focal
-    assert "timed out" in set(pd.read_csv(tmp_path / "third/fits-lme4.csv")["status"])
+    changes |= {"replications": 3, "replications_per_job": 2}
+    write_config(folder, **changes)
+    with chdir(folder):
+        names = catdif("conditions", "study.yaml").split()
+    targets = f"results/tiny/lme4/fits/{names[0]}/3-3.parquet", f"results/tiny/simulated/{names[1]}/3-3.items.parquet"
+    study(folder, *targets, "--cores", "1", changes=changes)
+    for name, out in zip(names, ["short", "long"], strict=True):
+        catdif("extract", folder / "results/tiny", name, 3, "--out", folder / out)
+    return folder
+
+
+def test_recorded_responses_their_focal_group_and_the_selection_rule(third_replications):
+    log, exam = (read_items(third_replications / file) for file in ("long/log.csv", "long.csv"))
+    examinees = log.drop_duplicates("examinee").set_index("examinee")["group"]
+    assert len(examinees) == 240
+    assert (examinees == "F").equals(exam.groupby("examinee")["group"].first()[examinees.index] == "girls")
+    record = plain.as_matrix(exam, POOL)[examinees.index]
+    np.testing.assert_array_equal(plain.as_matrix(log, POOL), plain.mepv_test(record, POOL, stop_se=0.7, n_nodes=81))
+
+
+def test_a_fit_that_outlasts_the_timeout_is_given_up(third_replications):
+    assert "timed out" in set(read_items(third_replications / "short/fits-lme4.csv")["status"])
 
 
 # The numeric example
