@@ -42,7 +42,7 @@ def exam(tmp_path_factory):
 
 
 def run_posthoc(exam, name, has_pool=True, **settings):
-    """Saving the figures would take most of the time, so their files are left empty."""
+    """Drawing the figures would take most of the time, so their files are left empty."""
     out = exam.folder / name
     settings |= {"pool": exam.folder / "pool.csv", "scaling": D} if has_pool else {}
     with patch.object(Figure, "savefig", lambda figure, path, **options: path.touch()):
@@ -233,3 +233,18 @@ def test_examinees_who_answered_only_flagged_items_are_left_out_and_counted(exam
         "reference": 353,
         "focal": 240,
     }
+
+
+def test_the_seed_decides_generated_responses(exam):
+    first, second = (
+        run_posthoc(exam, f"generated{seed}", source="generate", stop_se=0.6, resamples=100, seed=seed)
+        for seed in (1, 2)
+    )
+    assert not first.table("table3").equals(second.table("table3"))
+
+
+def test_alpha_is_also_the_level_of_purification(exam):
+    """At a level that no item reaches, there is nothing to purify."""
+    found = run_posthoc(exam, "purified", method="rdif-r-purified", alpha=1e-100, stop_se=0.6, resamples=100)
+    unpurified = screen(exam.log, exam.pool, focal="F", scaling=D, methods=["rdif-r"]).query("method == 'rdif-r'")
+    assert_rows(found.table("items"), unpurified[["item", "estimate"]], "item")
