@@ -7,6 +7,7 @@ dependencies:
   - r-base=4.5
   - r-lme4=2.0
   - r-performance=0.18
+  - r-reticulate=1 # for docs/examples/from_r.R
   - rpy2=3.6
   - numba=0.68
   - numpy=2.5
@@ -32,6 +33,7 @@ dependencies:
       - tqdm==4.*
       # Tests and checks
       - hypothesis==6.*
+      - jsonschema==4.*
       - mypy==2.5.*
       - pytest==9.*
       - pytest-xdist==3.*

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from support import ROOT, catdif
 
+from catdif._runtime.sources import sources_of
+from catdif.dif.registry import METHODS
 from catdif.errors import InputError
 from catdif.montecarlo.config import expand
 from catdif.montecarlo.report.results import Design
@@ -41,6 +43,66 @@ def test_every_fault_of_a_config_is_in_one_message():
         "example.x: unknown",
     ]:
         assert f"my.yaml, {fault}" in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("factors: {impact: [0]}\nseed: 2\nfactors: {skew: [1]}", "line 3: the key factors is repeated from line 1"),
+        ("factors: {impact: [0], impact: [1]}", "the key impact is repeated"),
+        ("{dif_share: 0.2, dif_parameter: a, dif_size: -0.6}", "no positive slope"),
+        ("{min_length: 5, factors: {impact: [0, 1]}}", "the key min_length does nothing without the key stop_se"),
+        ("{selection: mepv, blueprint: {content: {Number: 0.7}}}", "the key blueprint does nothing unless"),
+        ("{replications: 100000, replications_per_job: 1}", "100,000 batches, over the limit"),
+        ("figure_style: {font.sise: 9}", "figure_style: 'font.sise' is not a valid"),
+        ("example: {model_item: ghost}", "ghost is not in the pool"),
+        ("posthoc: {missing: [9]}", "the key missing does nothing without the key responses"),
+        ("methods: [absent.py]", "absent.py: No such file"),
+    ],
+)
+def test_a_config_that_cannot_run_is_refused_before_the_run(here, text, message):
+    (here / "my.yaml").write_text(text)
+    assert message in catdif("conditions", "my.yaml", fails=True)
+
+
+def test_numbers_that_yaml_leaves_as_text_and_settings_that_some_conditions_use(here):
+    (here / "my.yaml").write_text("{alpha: 1e-3, name: 2024, dif_size: 6e-1, factors: {dif_share: [0, 2e-1]}}")
+    study = expand(read_yaml(here / "my.yaml"), "my.yaml")
+    assert (study.name, study.config["alpha"], list(study.conditions)) == ("2024", 0.001, ["share0", "share0.2"])
+
+
+def test_released_configs_keep_their_random_streams():
+    """The keys are those of release 0.1.0. How a file is read must never enter them."""
+    config = {"copies": 4, "scaling": 1.7, "randomesque": [2, 6], "blueprint": {"content": {"Number": [0.4, 1]}}}
+    config |= {"stop_se": 1, "length": 10, "pool": "bank.csv"}
+    for reading in [{}, {"item_model": "gpcm", "encoding": "cp1252"}]:
+        [settings] = expand(config | reading, "a.yaml").conditions.values()
+        assert stream_key(settings) == 12547683442451672912
+
+
+def test_a_stages_sources_are_found_however_they_are_imported(tmp_path):
+    script = tmp_path / "stage.py"
+    script.write_text(
+        "from catdif.irt import (\n    frozen,  # in parentheses\n)\n"
+        "def later():\n    import catdif.errors as errors\n"
+        "if TYPE_CHECKING:\n    from catdif.cat import settings\n"
+        "# catdif.report.style is only mentioned\n"
+    )
+    assert {path.name for path in sources_of(script)} == {"stage.py", "__init__.py", "frozen.py", "errors.py"}
+
+
+def test_no_stage_depends_on_how_users_files_are_read():
+    for stage in ("simulate", "clean", "fit", "summarize"):
+        sources = sources_of(ROOT / f"scripts/{stage}.py", leaving_out=("catdif.montecarlo.inputs",))
+        assert {path.name for path in sources if "io" in path.parts} <= {"atomic.py", "parquet.py", "settings.py"}
+
+
+def test_only_the_registry_knows_a_method_by_name():
+    """Defaults name methods, and the papers' tables name their models. No other code may."""
+    for file in [*(ROOT / "src/catdif").rglob("*.py"), *(ROOT / "scripts").glob("*.py")]:
+        tests = [node for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.Compare)]
+        named = {part.value for test in tests for part in ast.walk(test) if isinstance(part, ast.Constant)}
+        assert not named & set(METHODS), file
 
 
 def test_seeds_follow_the_settings_and_nothing_else():

@@ -58,10 +58,11 @@ def test_each_dropped_item_has_its_reason():
         (False, [(4, 1, 1.0), (6, 1, 0.06)]),
         (True, [(1, 2, 1.0), (2, 0, 0.01), (3, 1, 1.0), (5, 1, 1.0), (6, 1, 9.0)]),
     ]
+    tests *= 2
     item, response, theta = np.array([entry for _, test in tests for entry in [(0, 1, 0.0), *test]]).T
     responses = Responses.of(np.array([len(test) + 1 for _, test in tests]), item, response)
     top = np.array([1, 2, 1, 1, 1, 1, 1, 1])
-    cleaned = clean(responses, np.array([focal for focal, _ in tests]), theta, top, Cleaning(min_responses=3))
+    cleaned = clean(responses, np.array([focal for focal, _ in tests]), theta, top, Cleaning(min_responses=6))
     reasons = ["only given first", "polytomous", "one interval", "one response value", "one group", "too few responses"]
     assert cleaned.fate.tolist() == [*reasons, "kept", "not administered"]
     assert np.argwhere(cleaned.counts).tolist() == [[6, 40, 0, 0], [6, 41, 0, 1], [6, 80, 1, 1]]

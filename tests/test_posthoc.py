@@ -77,7 +77,7 @@ def test_another_method_another_se_and_generated_responses(exam, study):
 
 
 def test_the_command_on_a_file_with_no_header(exam, here):
-    matrix = exam.log.responses.response.reshape(3259, 360)[:400, :120]
+    matrix = exam.log.responses.response.reshape(3259, 360)[:400, :120].copy()
     np.savetxt("exam.txt", matrix, "%d", "\t")
     exam.log.examinees["group"].head(400).to_csv("groups.txt", index=False, header=False)
     arguments = ["posthoc", "exam.txt", "--no-header", "--groups", "groups.txt", "--focal", "female", "--out", "out"]

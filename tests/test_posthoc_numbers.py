@@ -45,7 +45,7 @@ def run_posthoc(exam, name, has_pool=True, **settings):
     """Drawing the figures would take most of the time, so their files are left empty."""
     out = exam.folder / name
     settings |= {"pool": exam.folder / "pool.csv", "scaling": D} if has_pool else {}
-    with patch.object(Figure, "savefig", lambda figure, path, **options: path.touch()):
+    with patch.object(Figure, "savefig", lambda figure, file, **options: None):
         terminal = catdif(
             "posthoc", exam.folder / "log.csv", *plain.options(focal="F", reference="R", out=out, **settings)
         )

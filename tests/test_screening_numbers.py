@@ -158,7 +158,7 @@ def test_the_counts_of_flagged_and_untested_items(exam, review):
     for reason, item in {"Not administered": "Q57", "One group": "Q58", "Too few responses": "Q59"}.items():
         assert re.search(r"Q\d\d", review.text.split(f"{reason} (1)")[1])[0] == item
         assert f"{reason.lower()} 1" in review.text.split("RDIF_R:")[1]
-    assert f"{len(exam.log):,} responses from 4,000 examinees" in review.text
+    assert f"4,000 examinees, {len(exam.log):,} responses" in review.text
     assert "D = 1.7" in review.text
 
 

@@ -135,7 +135,7 @@ def test_the_population(run):
     theta = people(log).groupby("group", observed=True)["theta_true"].agg(["size", "mean", "std", skew])
     assert theta.loc["R"].tolist() == approx([14_000, 0, 1, -1], abs=0.12)
     assert theta.loc["F"].tolist() == approx([6_000, -0.8, 1.5, -1], abs=0.12)
-    assert "20,000 simulated tests" in run.said
+    assert "20,000 tests" in run.said
     assert "(60 items)" in run.said
 
 

@@ -440,7 +440,7 @@ def test_the_figure_style_reaches_every_part(own):
 
 
 def test_the_posthoc_keys_do_what_the_commands_options_do(own, tmp_path):
-    with patch.object(Figure, "savefig", lambda figure, path, **options: path.touch()):  # to save time
+    with patch.object(Figure, "savefig", lambda figure, file, **options: None):  # to save time
         catdif("posthoc", own.folder / "exam.csv", *plain.options(**POSTHOC, seed=SEED, out=tmp_path / "alone"))
     for name in ("table1", "table2", "table3", "table4", "differences", "items"):
         file = f"tables/posthoc_{name}.csv"

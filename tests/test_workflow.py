@@ -6,10 +6,13 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from support import DATA, ROOT, STUDY, TABLES, catdif, planned, study, tables, write_config
+
+from catdif import load_study
 
 STAGES = ["simulate", "clean", "fit", "summarize"]
 
@@ -74,7 +77,9 @@ class TestFinishedRun:
         env = os.environ | {"PYTHONPATH": str(tmp_path / "clone/src")}
         edits = {
             "report/style.py": [0, 0, 0, 0],
-            "dif/logistic/engines/r_worker.R": [0, 0, 2, 2],
+            "io/tables/delimited.py": [0, 0, 0, 0],
+            "dif/classical/mh.py": [0, 0, 0, 0],
+            "dif/logistic/engines/lme4.R": [0, 0, 2, 2],
             "cat/selection/weighted_penalty.py": [2, 2, 2, 2],
         }
         for file, expected in edits.items():
@@ -100,6 +105,29 @@ class TestFinishedRun:
             fails=True,
         )
         assert "was made with other settings" in study(copy, TABLES, changes={"replications": 4, "seed": 9}, fails=True)
+
+    def test_the_results_load_with_their_factors_and_truth(self, finished, tmp_path):
+        results = load_study(finished / "results/tiny")
+        assert results.conditions.to_numpy().tolist() == [["share0", 0], ["share0.2", 0.2]]
+        assert results.items.groupby("dif_share")["biased"].mean().tolist() == [0, 0.2]
+        assert len(results.examinees) == 2 * 2 * 300
+        tested = results.fits.query("status == 'ok' and biased")
+        power = (tested["p"] < 0.05).groupby(tested["method"]).mean()
+        assert results.rates.query("min_responses == 0 and dif_share > 0")["power"].tolist() == power.tolist()
+        assert "Mean power is" in repr(results)
+        results.write_report(tmp_path / "study.html")
+        assert (tmp_path / "study.html").read_text().count("<img") == 1
+
+    def test_what_the_config_no_longer_gives_is_moved_out(self, copy):
+        folder, aside = copy / "results/tiny", copy / "results/_superseded/tiny"
+        (folder / "native/tables/mine.csv").write_text("my own table")
+        before = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+        study(copy, TABLES, changes={"factors": {"dif_share": [0.2]}})
+        left = [str(path.relative_to(folder)) for path in folder.rglob("*")]
+        assert not [path for path in left if re.search(r"share0(/|$|\.[pl])|figures/|report.html|audit.csv", path)]
+        assert {"native/tables/mine.csv", "native/fits/share0.2/1-2.parquet"} <= set(left)
+        for path in map(Path, ["native/report.html", "native/figures/figure6.png", "native/fits/share0/1-2.parquet"]):
+            assert (aside / path).read_bytes() == before[path]
 
     def test_a_truncated_file_is_named(self, copy):
         file = "results/tiny/native/fits/share0/1-2.parquet"
@@ -167,6 +195,11 @@ def test_the_default_target_with_the_example_and_the_second_paper(tmp_path):
         assert title in page
     assert set(pd.read_csv(folder / "lme4/tables/table2.csv")["model"]) == {f"M{n}" for n in range(1, 9)}
     assert all("stand-in" in path.read_text() for path in (folder / "posthoc/tables").iterdir())
+    assert pd.read_csv(folder / "posthoc/tables/posthoc_table2.csv")["mean"][0] == pytest.approx(0.93, abs=0.05)
+
+    del changes["example"]
+    study(tmp_path, "results/tiny/simulated/share0.2/1-1.items.parquet", changes=changes | {"seed": 2})
+    assert sorted(path.name for path in folder.iterdir()) == ["logs", "simulated", "stamps", "study.json"]
 
 
 def test_recorded_responses_and_a_pool_file_in_a_study(tmp_path):
@@ -190,10 +223,71 @@ def test_recorded_responses_and_a_pool_file_in_a_study(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("changes", "message"), [({"lenght": 9}, "Did you mean length?"), ({"max_exposure": 0.02}, "cannot fill the test")]
+    ("changes", "message"),
+    [
+        ({"lenght": 9}, "Did you mean length?"),
+        ({"max_exposure": 0.02}, "cannot fill the test"),
+        ({"max_exposure": 0.04, "length": 8}, "ran out of eligible items"),
+        ({"replications": 10_000_000}, "from 1 to 100,000"),
+    ],
 )
 def test_a_bad_config_stops_before_any_job(tmp_path, changes, message):
     output = study(tmp_path, "fast", changes=changes, fails=True)
     assert message in output
     assert "Traceback" not in output
     assert not (tmp_path / "results").exists()
+
+
+COUNTING = """
+import time
+def test(log, pool):
+    with open(__file__ + ".calls", "a") as calls:
+        first = calls.tell() == 0
+        calls.write("x")
+    if first and HANGS:
+        time.sleep(600)
+    return pool[["item"]].assign(p=0.5)
+"""
+
+
+def test_own_methods_are_refitted_one_by_one_and_their_failures_counted(tmp_path):
+    changes = {"factors": {"min_responses": [20]}, "methods": ["s1", "first.py"], "fit_timeout": 2}
+    fits = "results/tiny/native/fits/min-responses20/1-2.parquet"
+
+    def calls():
+        return [len((tmp_path / f"{name}.py.calls").read_text()) for name in ("first", "second")]
+
+    (tmp_path / "first.py").write_text(COUNTING.replace("HANGS", "True"))
+    (tmp_path / "second.py").write_text(COUNTING.replace("HANGS", "False"))
+    study(tmp_path, fits, changes=changes)
+    before = pd.read_parquet(tmp_path / fits)
+    changes["methods"].append("second.py")
+    study(tmp_path, fits, changes=changes)
+    assert calls() == [2, 2]
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / fits).head(len(before)), before)
+
+    (tmp_path / "second.py").write_text(COUNTING.replace("HANGS", "0"))
+    study(tmp_path, TABLES, "results/tiny/native/figures/method_map.png", changes=changes)
+    assert calls() == [2, 4]
+    failures = pd.read_csv(tmp_path / "results/tiny/native/tables/failures.csv")
+    assert failures[["method", "status", "n_replications"]].to_numpy().tolist() == [["first", "timed out", 1]]
+
+
+def test_a_pool_edited_in_mid_run_is_never_mixed_in(tmp_path):
+    """The edit is made by a method, so it falls between two jobs."""
+    pool = pd.read_csv(DATA / "reading/pool20.csv")
+    pool.to_csv(tmp_path / "pool.csv", index=False)
+    edit = "def test(log, pool):\n    pool[['item', 'b']].assign(a=pool['a'] / 2).to_csv('pool.csv', index=False)"
+    (tmp_path / "editor.py").write_text(edit)
+    changes = {"pool": "pool.csv", "methods": ["editor.py"], "factors": {}, "replications_per_job": 1}
+    output = study(tmp_path, TABLES, "--cores", "1", changes=changes, fails=True)
+    assert "pool.csv: has changed since the run started" in output
+    assert len(list(tmp_path.glob("results/tiny/native/fits/*/*.parquet"))) == 1
+
+
+def test_a_command_line_as_snakemake_users_write_it(tmp_path):
+    (tmp_path / "default").mkdir()
+    overrides = ["--config", "name=2024", "alpha=1e-3", "factors={length: [20, 30], stop_se: [null]}", "replications=1"]
+    done = subprocess.run([*STUDY, "--dry-run", *overrides, "--", "fast"], cwd=tmp_path, capture_output=True, text=True)
+    assert "Simulating length30_stop-se-none, replications 1-1" in done.stdout + done.stderr
+    assert done.returncode == 0

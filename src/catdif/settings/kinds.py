@@ -156,7 +156,7 @@ class Text(Kind):
         return {"type": ["string", "number"], "minLength": 1}
 
     def convert(self, value: Any) -> str:
-        if value is None or value == "" or isinstance(value, Mapping | list | tuple):
+        if value is None or isinstance(value, Mapping | list | tuple) or str(value) == "":
             raise self.unfit(value)
         return str(value)
 
