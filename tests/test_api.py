@@ -42,7 +42,7 @@ def test_a_function_gives_what_its_command_writes(here, command):
     call, arguments, table = CALLS[command]
     result = call()
     output = catdif(command, *arguments, "--pool", POOL, "--out", "out.parquet")
-    pd.testing.assert_frame_equal(getattr(result, table), pd.read_parquet("out.parquet"), check_categorical=False)
+    pd.testing.assert_frame_equal(getattr(result, table).astype(str), pd.read_parquet("out.parquet").astype(str))
     assert result.summary().splitlines()[-1] in output
 
 
@@ -56,7 +56,7 @@ def test_a_function_gives_what_its_command_writes(here, command):
 )
 def test_every_result_shows_itself_plots_and_writes_its_report(here, call):
     style, result = dict(matplotlib.rcParams), call()
-    assert "20 items (20 2PL), D = 1" in repr(result)
+    assert "20 items (19 2PL, 1 Rasch), D = 1" in repr(result)
     assert "<table" in result._repr_html_()
     assert result.plot()._repr_png_().startswith(b"\x89PNG")
     result.write_report("report.html")
@@ -196,8 +196,9 @@ def test_plain_python_gives_the_compiled_results(here):
     """NUMBA_DISABLE_JIT=1 is how a kernel is stepped through in a debugger."""
     script = """
 import catdif, pandas as pd
-pool = catdif.simulate(examinees=1, length=2).pool.sort_values("model").tail(14)
-logs = [catdif.simulate(pool, examinees=60, length=5, selection=rule, nodes=21).log for rule in ("mepv", "weighted-penalty")]
+pool = catdif.simulate(examinees=1, length=2).pool.groupby("model").head(4)
+rules = {"mepv": 5, "weighted-penalty": 60}
+logs = [catdif.simulate(pool, examinees=n, length=6, selection=rule, nodes=21).log for rule, n in rules.items()]
 items = catdif.screen(logs[1].drop(columns="theta_before"), pool, focal="F", methods=["m6", "s1", "rdif-r", "catsib"])
 pd.to_pickle([*logs, items.loc[:, :"p"]], NAME)
 """

@@ -1,9 +1,10 @@
 import ast
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, catdif
+from support import DATA, ROOT, catdif
 
 from catdif._runtime.sources import sources_of
 from catdif.dif.registry import METHODS
@@ -55,13 +56,15 @@ def test_every_fault_of_a_config_is_in_one_message():
         ("{selection: mepv, blueprint: {content: {Number: 0.7}}}", "the key blueprint does nothing unless"),
         ("{replications: 100000, replications_per_job: 1}", "100,000 batches, over the limit"),
         ("figure_style: {font.sise: 9}", "figure_style: 'font.sise' is not a valid"),
+        ((DATA / "reading/pool80.yaml").read_text(encoding="utf-8"), "the example: The pool ran out of eligible items"),
         ("example: {model_item: ghost}", "ghost is not in the pool"),
         ("posthoc: {missing: [9]}", "the key missing does nothing without the key responses"),
         ("methods: [absent.py]", "absent.py: No such file"),
     ],
 )
 def test_a_config_that_cannot_run_is_refused_before_the_run(here, text, message):
-    (here / "my.yaml").write_text(text)
+    (here / "my.yaml").write_text(text, encoding="utf-8")
+    shutil.copy(DATA / "reading/pool80.csv", here)
     assert message in catdif("conditions", "my.yaml", fails=True)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -259,3 +260,66 @@ def test_whatever_pythons_csv_module_writes_is_read_back(
         writer = csv.writer(stream, delimiter=separator, lineterminator=line_end, quoting=quoting)
         writer.writerows([["Student ID", "Item 1"], *zip(examinees, responses, strict=True)])
     assert {row[0]: row[3] for row in rows(file, None)} == dict(zip(examinees, responses, strict=True))
+
+
+@pytest.mark.parametrize("title", ["Form B", "Item difficulty table", "Group: all", "Student,Report", "Difficulty"])
+@pytest.mark.parametrize("separator", ",;")
+def test_a_title_that_holds_a_columns_name(tmp_path, title, separator):
+    pool = read_pool(
+        saved(tmp_path, "pool.csv", f"{title}\n{POOL.replace(',', separator)}"), PoolFormat(item_model="gpcm")
+    )
+    assert rows(saved(tmp_path, "log.csv", f"{title}\n{LOG.replace(',', separator)}"), pool) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["q1 q2\na 1 0\nb 0 1\n", '"q1","q2"\n"a",1,0\n"b",0,1\n', 'id, q1, q2\n "a", 1, 0\n "b", 0, 1\n\x1a'],
+)
+def test_row_names_with_no_heading_and_padded_quotes(tmp_path, text):
+    assert rows(saved(tmp_path, "exam.txt", text), None)[::3] == [["a", 1, "q1", 1], ["b", 2, "q2", 1]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('examinee, q1, q2\n"a, 1, 0\nb, 1, 0\n"c, 0, 1\nd, 1, 0\n', "row 2: a quote runs on"),
+        ('examinee,"q1,q2\na,1,0\nb,1,0\n', "row 1: a quote runs on"),
+        ("examinee,q1\na,1,0\nb,1,0\n", "row 2: has 3 cells where the header has 2"),
+        ("e\0x\0a\0m\0", "not utf-8 text"),
+    ],
+)
+def test_broken_text_is_refused_for_the_right_cause(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        rows(saved(tmp_path, "exam.csv", text), None)
+
+
+def test_a_zip_from_macos(tmp_path, pool):
+    with zipfile.ZipFile(tmp_path / "log.zip", "w") as archive:
+        archive.writestr("export/log.csv", LOG)
+        archive.writestr("__MACOSX/export/._log.csv", "\0")
+    assert rows(tmp_path / "log.zip", pool) == EXPECTED
+
+
+@pytest.mark.parametrize(("cell", "message"), [("#REF!", "row 3: .* is '#REF!'"), ("=1*1", "cell B3: has a formula")])
+def test_a_workbooks_errors_are_not_blanks(tmp_path, cell, message):
+    book = openpyxl.Workbook()
+    for row in [["examinee", "q1", "q2"], ["a", 0, 1], ["b", cell, 1]]:
+        book.active.append(row)
+    book.save(tmp_path / "exam.xlsx")
+    with pytest.raises(InputError, match=message):
+        rows(tmp_path / "exam.xlsx", None)
+
+
+def test_statas_missing_codes_are_counted_or_scored(tmp_path):
+    frame = pd.DataFrame({"id": ["x", "y"], "q1": [1, "a"], "q2": [0, 1]})
+    pyreadstat.write_dta(frame, tmp_path / "exam.dta", missing_user_values={"q1": ["a"]})
+    assert "1 value that the file declares missing" in read_responses(tmp_path / "exam.dta", None).description()
+    assert rows(tmp_path / "exam.dta", None, wrong=".a")[2] == ["y", 1, "q1", 0]
+
+
+def test_unusual_column_types_and_an_index_that_parquet_stores_as_a_range(tmp_path):
+    frame = pd.DataFrame({"q1": [1, 0], "tags": [[1], []], "raw": [b"\xff", b""]}, pd.RangeIndex(7, 9))
+    frame.to_parquet(tmp_path / "exam.parquet")
+    assert rows(tmp_path / "exam.parquet", None) == [["7", 1, "q1", 1], ["8", 1, "q1", 0]]
+    frame = frame.assign(q1=pd.arrays.SparseArray([1, 0]), group=pd.cut([15, 40], [0, 18, 99]))
+    assert rows(frame, None) == [["7", "(0, 18]", 1, "q1", 1], ["8", "(18, 99]", 1, "q1", 0]]

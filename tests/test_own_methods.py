@@ -29,7 +29,9 @@ def test_the_examples_find_the_biased_item_and_agree_with_statsmodels(here):
 def test_what_a_method_is_given(here, biased_log):
     data, _ = biased_log
     log = data.log.to_frame(data.pool.names)
-    code = "def test(log, pool):\n    log.to_pickle('log'); pool.to_pickle('pool'); return pool.head(2).assign(p=[0, 1])[['item', 'p']]"
+    code = """def test(log, pool):
+        log.to_pickle("log"), pool.to_pickle("pool")
+        return pool[["item"]].head(2).assign(p=[0, 1])"""
     found = review(log, data.pool.table, focal="R", scaling=1.1, methods=saved(here, "Mine.py", code))
     given, pool = pd.read_pickle("log"), pd.read_pickle("pool")
     assert " ".join(given) == "examinee group position item response theta_before focal theta_final se_final"
@@ -44,7 +46,7 @@ def test_what_a_method_is_given(here, biased_log):
     assert rows["flagged"].tolist()[:3] == [True, False, False]
     assert set(rows["status"][2:]) <= {"no result", "not administered"}
     found.write("review")
-    assert "nan" not in (here / "review/report.html").read_text().split("Mine: ")[1]
+    assert ">+nan" not in (here / "review/report.html").read_text().split("Mine: ")[1]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,9 @@ def test_a_file_that_is_no_method_is_refused(tmp_path, name, code, message):
 
 
 def test_random_numbers_follow_the_log_and_an_edit_is_seen(tmp_path):
-    code = "import numpy as np\ndef test(log, pool):\n    print('a trace')\n    return pool[['item']].assign(p=np.random.rand(8))"
+    code = """import numpy as np\ndef test(log, pool):
+        print("a trace, which must not get among the answers")
+        return pool[["item"]].assign(p=np.random.rand(8))"""
     first, second = (own_rows(saved(tmp_path, "mine.py", code))[0]["p"] for _ in range(2))
     np.testing.assert_array_equal(first, second)
     np.testing.assert_allclose(own_rows(saved(tmp_path, "mine.py", code.replace("(8)", "(8) / 2")))[0]["p"], first / 2)

@@ -45,6 +45,8 @@ def test_each_programs_own_file_gives_its_own_probabilities(file):
         "id,alpha,beta,g",
         "item_code,a_param,b_param,c_param",
         "Item No.,IRT a,IRT b,Lower asymptote",
+        "Name,Slope (a),Difficulty (b),Guessing (c)",
+        "item,a_3pl,b_3pl,c_3pl",
         ",Dscrmn,Dffclt,Gussng",
         "Question,a1,threshold,pseudo-guessing",
     ],
@@ -59,6 +61,8 @@ def test_usual_names(read, header):
         ("item,Steilheit,b,c", "'Steilheit' may be an item parameter", {"a": "Steilheit"}),
         ("item,a,b,floor", "'floor' may be an item parameter", {"c": "floor"}),
         ("item,a,b,guess_2024", "'guess_2024' may be an item parameter", {"c": "guess_2024"}),
+        ("item,a,b,GuessingRate", "'GuessingRate' may be an item parameter", {"c": "GuessingRate"}),
+        ("item,mean_a,b,c", "'mean_a' may be an item parameter", {"a": "mean_a"}),
         ("Aufgabe,a,b,c", "'Aufgabe' may be the item ID", {"item": "Aufgabe"}),
         ("item,a,Lage,c", "found no header row with the difficulties", {"b": "Lage"}),
         ("item,a,d,c", "cannot tell what the column 'd' is", {"b": "d"}),
@@ -78,7 +82,14 @@ def test_a_column_in_doubt_is_named_and_can_be_mapped(read, header, doubt, remed
         ("item,a1,a2,d\nx,1.2,0.7,0\n", "'a2' may be an item parameter"),
         ("item,a,b,slip\nx,1.2,0,0.05\n", "'slip' may be an item parameter"),
         ("item,a,b,u\nx,1.2,0,0.95\n", "no upper asymptote"),
-        ("item,a,b,D\nx,1.2,0,1.7\n", "has d or u = 1.7"),
+        ("item,a,b,D\nx,1.2,0,1.7\n", "'D' is 1.7, but D is 1. Say scaling=1.7"),
+        ("item,a,b,metric\nx,1.2,0,normal\n", "'metric' is normal"),
+        ("item,a,b,c_pct\nx,1.2,0,20%\n", "'c_pct' may be an item parameter"),
+        ("item,Difficulty,b_new\nx,1,0.4\n", "'b_new' may be an item parameter"),
+        ("Ref,b\n2,0\n1,0\n,1\n", "'Ref' may be the item ID"),
+        ("Ref,a,b\n1.1,1,0\n1.2,1,0\n", "'Ref' may be the item ID"),
+        (",b\n1,0\n0,1\n", "pandas's numbers of sorted rows"),
+        ("item,model,b,d1,d2\nx,GPCM,0.5,0,0\n", "may only fill the cell"),
         ("item,a,b1,b2\nx,1,-1,1\n", "graded response model or of the generalized partial credit"),
         ("item,a1,d1,d2\nx,1,1,-1\n", "the model is 'GRM'"),
         ("alphaj,betaj1,betaj2\n1,-1,1\n", "the model is 'GRM'"),
@@ -94,6 +105,26 @@ def test_a_column_in_doubt_is_named_and_can_be_mapped(read, header, doubt, remed
 def test_what_cannot_be_read_for_sure_is_refused(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Entry,Item,Measure,a,c\n1,x,0.5,1.5,0.2\n",
+        "item,model,a,b1,b2,c\nx,3PL,1.5,0.5,,0.2\n",
+        "item,a,b,c,difficulty_level,guessable,n_steps,upper,b_old\nx,1.5,0.5,0.2,2,1,1,yes,0.4\n",
+    ],
+)
+def test_columns_that_only_look_like_others(read, text):
+    assert read(text).table.iloc[0, :5].tolist() == ["x", "3PL", 1.5, 0.5, 0.2]
+
+
+@pytest.mark.parametrize(("origin", "unit"), [(5, 2), (0, 4)])
+def test_a_reporting_scale_that_only_the_responses_show(origin, unit):
+    pool = pd.read_csv(DATA / "reading/pool20.csv")
+    with pytest.raises(InputError, match="reporting scale"):
+        score(DATA / "reading/m20.csv", pool.assign(a=pool["a"] / unit, b=origin + unit * pool["b"]))
+    assert len(score(DATA / "reading/m20.csv", pool.assign(b=pool["b"] + 4)).table) == 2000
 
 
 def test_attributes_and_statistics_are_kept_and_named(read):

@@ -75,6 +75,12 @@ def test_files_that_give_what_the_clean_one_gives(file, settings, pool):
         (LOG.assign(examinee=LOG["examinee"].mask(LOG["item"] == "Q03", LOG["examinee"].str.lower())), {}),
         (LOG.assign(group=LOG["group"].mask(LOG["item"] != "Q03", "NA")), {}),
         (MATRIX[["examinee", "group"]].assign(responses=STRINGS), {}),
+        (
+            pd.concat(
+                [MATRIX.assign(attempt=1), MATRIX.head(9).assign(attempt=2, examinee=MATRIX["examinee"].str.lower())]
+            ),
+            {"attempt": "first"},
+        ),
         (pd.concat([recoded({1: 0}).head(40).assign(attempt=9), MATRIX.assign(attempt=10)]), {"attempt": "last"}),
         (
             pd.concat([LOG.head(70).assign(response=1, day="2026-11-02"), LOG.assign(day="2026-03-30")]),
@@ -115,6 +121,15 @@ def test_fixed_width_response_strings(clean, here):
         (MATRIX.assign(q01=1), {}, "more than one column stands for one item: Q01, q01"),
         (MATRIX.rename(columns={"examinee": "Kandidat"}), {}, "'Kandidat' may be it"),
         (LOG.rename(columns={"examinee": "student"}).assign(id=range(2400)), {}, "may be the examinee: student, id"),
+        (recoded({0: 1, 1: 2}), {"right": 2}, "mean wrong with the argument wrong"),
+        (recoded({0: None}), {}, "every response is right.*blank_as_wrong=True"),
+        (LOG.rename(columns={"examinee": "user"}).assign(id=range(2400)), {}, "id differs on every row"),
+        (
+            pd.concat([MATRIX.assign(attempt=31012025), MATRIX.assign(attempt=1032025)]),
+            {"attempt": "last"},
+            "or a date",
+        ),
+        (MATRIX.assign(attempt=1), {"attempt": "last", "groups": MATRIX[["group"]]}, "leave the row order in doubt"),
         (MATRIX.drop(columns="group"), {}, r"columns=\{'group': 'NAME'\}"),
     ],
 )
@@ -173,8 +188,9 @@ def test_everything_left_out_is_counted(here):
     saved(here, "log.csv", "Spring export\n\n" + text)
     found = review("log.csv", POOL, focal="F", reference="M", missing=9, attempt="first", scaling=1.1)
     assert found.read == [
-        "Read log.csv: 297 examinees, 2,375 responses to 8 items. Columns not used: seconds. Left out: 1 line above "
-        "the header; all but the first attempt of 1 examinee (8 rows); 1 response coded as not answered (9); 8 rows "
+        "Read log.csv: 297 examinees, 2,375 responses to 8 items. Columns not used: seconds. Took the sitting from attempt. "
+        "Left out: 1 line above the header; all but the first attempt of 1 examinee (8 rows); "
+        "1 response coded as not answered (9); 8 rows "
         "with a blank response; 1 examinee with no responses; 2 examinees in other groups (X).",
         "Pool: the data frame, 8 items (8 2PL), D = 1.1.",
     ]
@@ -218,6 +234,7 @@ def test_a_groups_file_is_matched_by_its_ids_if_it_has_any(tmp_path, groups):
     ("examinees", "groups", "message"),
     [
         (["a", "b"], "Kandidat,group\nx,f\ny,m\n", "the column Kandidat may be the IDs"),
+        (["a", "b", "c"], "UIN,group\nc,f\n,m\na,m\n", "the column UIN may be the IDs"),
         (["007", "008"], "ID,group\n8,f\n7,m\n", "has no group for the examinees 007, 008"),
         (["2", "1"], ",group\n1,f\n2,m\n", "its unnamed first column may be the IDs"),
         (["a", "b"], "group\nf\nm\nf\n", "has 3 groups and no examinee column"),
@@ -241,6 +258,15 @@ def test_scores_on_a_reporting_scale_are_refused(with_pool, column, origin, unit
         assert not screen(scored, pool if with_pool else None, focal="F")["flagged"].any()
     with pytest.raises(InputError, match=f"{column} seems to be on a reporting scale"):
         screen(scored.assign(**{column: origin + unit * scored[column]}), pool if with_pool else None, focal="F")
+
+
+@pytest.mark.parametrize(("origin", "unit"), [(2, 1), (0, 2)])
+def test_a_pool_shows_smaller_departures_from_its_scale(origin, unit):
+    theta = score(CASES / "m20.csv", CASES / "pool20.csv").table["theta"]
+    with pytest.raises(InputError, match="reporting scale"):
+        screen(
+            pd.read_csv(CASES / "m20.csv").assign(theta_final=origin + unit * theta), CASES / "pool20.csv", focal="F"
+        )
 
 
 def test_too_many_items_are_refused_before_any_row_is_read(tmp_path):

@@ -136,7 +136,7 @@ def test_the_population(run):
     assert theta.loc["R"].tolist() == approx([14_000, 0, 1, -1], abs=0.12)
     assert theta.loc["F"].tolist() == approx([6_000, -0.8, 1.5, -1], abs=0.12)
     assert "20,000 tests" in run.said
-    assert "(60 items)" in run.said
+    assert ", 60 items" in run.said
 
 
 def test_copies_repeat_the_pool(run):

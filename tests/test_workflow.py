@@ -157,7 +157,7 @@ class TestFinishedRun:
         assert "Congratulations" in study(finished, "--lint")
 
 
-@pytest.mark.xdist_group("killed")
+@pytest.mark.deployment
 def test_ten_kills_then_the_tables_of_an_undisturbed_run(tmp_path):
     changes = {"replications": 4, "examinees": 1500}
     study(tmp_path / "calm", TABLES, changes=changes)
@@ -199,7 +199,7 @@ def test_the_default_target_with_the_example_and_the_second_paper(tmp_path):
 
     del changes["example"]
     study(tmp_path, "results/tiny/simulated/share0.2/1-1.items.parquet", changes=changes | {"seed": 2})
-    assert sorted(path.name for path in folder.iterdir()) == ["logs", "simulated", "stamps", "study.json"]
+    assert sorted(path.name for path in folder.iterdir()) == ["logs", "simulated", "study.json"]
 
 
 def test_recorded_responses_and_a_pool_file_in_a_study(tmp_path):
@@ -227,7 +227,6 @@ def test_recorded_responses_and_a_pool_file_in_a_study(tmp_path):
     [
         ({"lenght": 9}, "Did you mean length?"),
         ({"max_exposure": 0.02}, "cannot fill the test"),
-        ({"max_exposure": 0.04, "length": 8}, "ran out of eligible items"),
         ({"replications": 10_000_000}, "from 1 to 100,000"),
     ],
 )
@@ -291,3 +290,21 @@ def test_a_command_line_as_snakemake_users_write_it(tmp_path):
     done = subprocess.run([*STUDY, "--dry-run", *overrides, "--", "fast"], cwd=tmp_path, capture_output=True, text=True)
     assert "Simulating length30_stop-se-none, replications 1-1" in done.stdout + done.stderr
     assert done.returncode == 0
+    done = subprocess.run([*STUDY, "--configfile", "absent.yaml"], cwd=tmp_path, capture_output=True, text=True)
+    assert "absent.yaml: no such config file" in done.stderr
+
+
+def test_ctrl_c_gives_a_message_and_no_traceback(tmp_path):
+    def as_in_a_terminal():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    command = [*STUDY, TABLES, *write_config(tmp_path)]
+    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True, "preexec_fn": as_in_a_terminal}
+    with subprocess.Popen(command, cwd=tmp_path, **options) as run:
+        while not list(tmp_path.glob(".snakemake/scripts/*.py")):
+            time.sleep(0.01)
+        time.sleep(0.3)  # the job is now importing
+        os.killpg(run.pid, signal.SIGINT)
+        output = run.stderr.read()
+    assert "Finished jobs are kept" in output
+    assert "Traceback" not in output

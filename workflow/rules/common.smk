@@ -49,6 +49,8 @@ WITHOUT_R = [] if HAS_R else ["R with lme4 was not found, so this run leaves out
 STAMPS = {}  # by rule, for those that are not of one condition: a hash of all that its outputs depend on
 
 allow_spaces_in_python_path()
+# Jobs speak through `cat`, which Ctrl-C ends at once. So a job that is still importing shows no traceback.
+shell.prefix("set -euo pipefail; exec 2> >(cat >&2); ")
 # A rule's conda environment has no catdif. Snakemake lends it an installed one, but not a checkout.
 if RUN.uses_conda and PACKAGE.parent.name == "src":
     os.environ.update(PYTHONPATH=str(PACKAGE.parent))
@@ -105,7 +107,8 @@ def example_is_ready(wildcards):
     """The same for the numeric example, which can be a target whether or not the config has it."""
     try:
         if RUN.is_main:
-            check_example(PLAN)
+            with spelling(as_config_key):
+                check_example(PLAN)
     except InputError as error:
         stop(error)
     return engine_is_ready(wildcards)

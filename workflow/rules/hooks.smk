@@ -39,3 +39,4 @@ onsuccess:
 onerror:
     # Stored data stay where they are until a run ends well, since a message may have named them.
     set_aside(superseded.stale_products(products()))
+    print("The run has stopped. Finished jobs are kept, and the same command goes on from them.", file=sys.stderr)

@@ -22,8 +22,10 @@ def check_capacity(n_items: int, rules: Rules, n_examinees: int) -> None:
     if rules.min_length > rules.length:
         raise InputError(f"The minimum length, {rules.min_length}, is above the maximum, {rules.length}.")
     length = rules.length if rules.stop_se is None else rules.min_length
-    if length * n_examinees > MAX_CELLS:
-        raise InputError(f"{n_examinees:,} examinees × {length} items is over the limit of {MAX_CELLS:,} responses.")
+    if (longest := min(rules.length, n_items)) * n_examinees > MAX_CELLS:
+        raise InputError(
+            f"{n_examinees:,} examinees × a length of {longest} is over the limit of {MAX_CELLS:,} responses."
+        )
     uses = most_uses(rules.max_exposure, n_examinees)
     if n_items * uses < length * n_examinees:
         remedy = f"at least {math.ceil(length * n_examinees / uses):,} items" if uses else "more examinees"

@@ -1,7 +1,5 @@
 """Commands around the Snakemake workflow: study, config, conditions and extract."""
 
-import os
-import sys
 from pathlib import Path
 
 import click
@@ -19,13 +17,27 @@ def _found(argument: str) -> str:
     return str(PIPELINE / argument) if argument in _PACKAGED and not Path(argument).exists() else argument
 
 
+def _check_config_files(arguments: tuple[str, ...]) -> None:
+    """Snakemake answers a missing one with a traceback."""
+    names_files = False
+    for argument in arguments:
+        if argument.startswith("-"):
+            names_files = argument in ("--configfile", "--configfiles")
+        elif names_files and not Path(argument).is_file():
+            raise InputError(f"{argument}: no such config file. If it is a target, put it before --configfile.")
+
+
 @click.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def study(arguments: tuple[str, ...]) -> None:
     """Run the workflow in the current folder. ARGUMENTS go to Snakemake, as in `catdif study fast`."""
+    from snakemake.cli import main as snakemake
+
+    arguments = tuple(map(_found, arguments))
+    _check_config_files(arguments)
     # The profile is named, or Snakemake would take any folder called "default" here for it.
     ours = ["--snakefile", str(PIPELINE / "Snakefile"), "--workflow-profile", str(PIPELINE / "profiles" / "default")]
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *ours, *map(_found, arguments)])
+    snakemake([*ours, *arguments])
 
 
 @click.command()

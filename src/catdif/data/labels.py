@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 # How R, SAS, Stata, SQL, pandas and spreadsheets write a value that is missing.
-NOT_AVAILABLE = ("", "na", "n/a", "nan", ".", "null", "#n/a", "<na>", "#null!")
+NOT_AVAILABLE = ("", "na", "n/a", "nan", ".", "null", "#n/a", "<na>", "#null!", "\\n")
 WHOLE_WITH_DECIMALS = r"^(-?\d+)[.,]0+$"  # a column of whole numbers with one blank is saved as 1.0, 2.0, ...
 
 

@@ -21,6 +21,7 @@ _MODEL_NAMES = {
     GRADED: ("grm", "gr", "graded"),
 }
 _TESTDESIGN_CODES = {"1": "Rasch", "2": "2PL", "3": "3PL", "4": "PCM", "5": "GPCM", "6": GRADED}
+_FEWEST_PADDED = 5  # items whose last step is exactly 0, more than rounding gives in a bank of hundreds
 _ROUNDING = 0.02  # how far a mean of steps that were printed to two decimals can be off
 
 
@@ -81,7 +82,7 @@ def _from_intercepts(table: Columns, found: pd.DataFrame, models: np.ndarray) ->
         np.nan_to_num(scoring - np.arange(scoring.shape[1])).any(axis=1),
         lambda _: "ak0, ak1, ... are not 0, 1, ..., so the item is nominal, which catdif does not have",
     )
-    is_open = (models == UNSTATED) & (_count(intercepts) > 0)
+    is_open = (models == UNSTATED) & (_count(intercepts) > 1)
     models[is_open] = np.where(is_partial_credit[is_open], "GPCM", GRADED)
     with np.errstate(divide="ignore", invalid="ignore"):  # a slope of 0 is reported with the other faults
         steps = -intercepts / slope[:, None]
@@ -120,6 +121,20 @@ def _check_location_beside_steps(table: Columns, found: pd.DataFrame, titles: di
     )
 
 
+def _check_padding(table: Columns, found: pd.DataFrame) -> None:
+    """Some programs fill the steps that an item lacks with 0, which would be read as further categories."""
+    for stem in ("b", "tau", "d"):
+        steps = numbered(found, stem)
+        if steps.shape[1] > 1:
+            ends_in_zero = steps[:, -1] == 0
+            is_common = _FEWEST_PADDED <= ends_in_zero.sum() < len(steps)
+            table.report(
+                ends_in_zero & ((steps[:, -2] == 0) | is_common),
+                lambda _: "the last step is exactly 0, which may only fill the cell",
+                "Leave a step blank if the item does not have it. If 0 is meant, write 0.0001.",
+            )
+
+
 def our_parameters(table: Columns, roles: dict[str, str], found: pd.DataFrame, models: np.ndarray) -> pd.DataFrame:
     """`found` has the file's numbers by role. Fills in `models` where the columns' names tell the model."""
     titles = {role: table.titles[column] for role, column in roles.items()}
@@ -149,6 +164,7 @@ def our_parameters(table: Columns, roles: dict[str, str], found: pd.DataFrame, m
                 f"{option('pool_columns', {'b': title})} or {option('pool_columns', {'intercept': title})}, or that it "
                 f"is no parameter: {option('pool_attributes', [title])}."
             )
+    _check_padding(table, found)
     if form == "numbered":
         found = _from_numbered_parameters(table, found, models)
     elif form == "intercepts":

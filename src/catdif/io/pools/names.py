@@ -26,11 +26,11 @@ _NUMBERED_NAMES = {
     "tau": "tau",  # added to the location b
     "d": "d",  # taken from the location b; in mirt, intercepts
     "ak": "ak",  # mirt's scoring of the categories
-    "par": "par",  # irtQ and TestDesign
+    "par": "par|param",  # irtQ and TestDesign
 }
 _PREFIX, _SUFFIX = (
     "(?:items|item|irt|rasch|par|param|parameter)?",
-    "(?:j|par|param|parameter|est|estimate|value|logits?)?",
+    "(?:j|par|param|parameter|est|estimate|value|logits?|item|[123]pl)?",
 )
 _ID_NAMES = (  # from the surest to the least sure
     "item",
@@ -39,19 +39,27 @@ _ID_NAMES = (  # from the surest to the least sure
     "(item)?(name|label)|question|code",
 )
 _ROW_NAMES = "|unnamed0|rownames?"
-_PARAMETER_WORDS = (
-    r"slope|discrim|diffic|easi|guess|slip|thresh|asympt|intercept|step|param|scaling|logit|^[abcdgu]\d*$"
+# For a column with no usual name: the words in a name that suggest each parameter, and those of a statistic.
+_SUGGESTS = {
+    "a": r"a|slopes?|discrim\w*|alpha",
+    "b": r"b|diffic\w*|easiness|intercept|location",
+    "c": r"c|guess(ing)?|chance|asymp\w*",
+    "upper": r"slip\w*|inattention",
+    "b1": r"thresh\w*|steps?|param\w*",
+}
+_OF_AN_ERROR = r"se|err(or)?|sd|std|var|dif"
+_STATISTICS = (
+    r"^se|se$|err|^sd|^p$|^p(val|plus)|prop|bis|corr|^r(it|ir)?$|fit|msq|info|time|expos|rate|share|weight|mean|^f1$"
 )
-_STATISTICS = (  # names of numbers that banks keep beside the parameters
-    r"^se|se$|err|^sd|^dif[ab]$|^p$|^p(val|plus)|bis|corr|^r(it|ir)?$|fit|msq|time|expos|rate|share|weight"
-    r"|mean|^f1$"  # mirt's coef() adds the mean and variance of ability
-)
+_SCALING_NAMES, _NORMAL_METRIC = r"d|metric|scal(e|ing)\w*|\w*constant", 1.7
 _TYPICAL_VALUES = {"a": (0.01, 6.0), "c": (0.0, 0.5), "upper": (0.7, 1.0)}  # wide enough for any bank that we know
 
 
 def usual_role(title: str) -> str | None:
     """The parameter that a column's name usually stands for, such as "a" for Slope or "b2" for step_2."""
-    key = column_key(title)
+    key = column_key(re.sub(r"(?<=\w)\s*\([abc]\)", "", title))  # Slope (a)
+    if key == "rasch":
+        return "b"
     if key in ("a1", "itemsa1"):  # mirt
         return "a"
     for role, names in _USUAL_NAMES.items():
@@ -78,12 +86,12 @@ def mapped_roles(layout: PoolFormat) -> dict[str, str]:
 
 
 def _holds_numbers(table: Columns, column: str) -> bool:
-    values, is_text = table.numbers_in(column)
-    return bool(np.count_nonzero(~np.isnan(values)) > np.count_nonzero(is_text))
+    """Whether any cell starts with a number, as 0.2, 20% and 1.3 (0.1) do."""
+    return bool(table.text[column].categories.str.match(r"[-+−]?[.,]?\d").any())
 
 
-def _has_fractions(table: Columns, column: str) -> bool:
-    return _holds_numbers(table, column) and bool((table.numbers_in(column)[0] % 1 > 0).any())
+def _is_blank(table: Columns, column: str) -> bool:
+    return not table.numbers_in(column)[1].any() and not _holds_numbers(table, column)
 
 
 def _ask(table: Columns, columns: list[str], doubt: str, role: str) -> None:
@@ -98,12 +106,15 @@ def _ask(table: Columns, columns: list[str], doubt: str, role: str) -> None:
 def _parameter_columns(table: Columns, open_columns: list[str], taken: dict[str, str]) -> dict[str, str]:
     candidates = defaultdict(list)
     for column in open_columns:
-        if (role := usual_role(table.titles[column])) and role not in taken:
+        role = usual_role(table.titles[column])
+        # A column Location of towns is an attribute, but words in a column b are faults.
+        is_sure = role == "model" or column_key(table.titles[column]) in ("a", "b", "c", "b1")
+        if role and role not in taken and (is_sure or _holds_numbers(table, column) or _is_blank(table, column)):
             candidates[role].append(column)
     chosen = {}
     for role, columns in candidates.items():
         # Beside b, a column Difficulty of words or of levels 1 to 3 is an attribute.
-        rivals = [one for one in columns if column_key(table.titles[one]) == role or _has_fractions(table, one)]
+        rivals = [one for one in columns if column_key(table.titles[one]) == role or table.has_fractions(one)]
         chosen[role] = (rivals or columns)[0]
         if len(rivals) > 1:
             titles = listed(f"'{table.titles[column]}'" for column in rivals)
@@ -130,29 +141,63 @@ def _id_column(table: Columns, open_columns: list[str], log_title: str | None) -
         return named[0]
     if not row_names or _holds_numbers(table, row_names[0]):
         for column in open_columns:
-            if column not in row_names and len(table.rows) > 1 and table.may_be_id(column):
+            if column not in row_names and table.may_be_id(column):
                 _ask(table, [column], f"has no item column, but '{table.titles[column]}' may be the item ID", "item")
+    if row_names and "0" in table.text[row_names[0]].categories and not table.only_counts_rows(row_names[0]):
+        table.problems.add(
+            table.name,
+            "has no item column, and its row names may be the IDs or only pandas's numbers of sorted rows. "
+            "Give it a column called item.",
+        )
     return next(iter(row_names), None)
 
 
-def _check_unknown_column(table: Columns, column: str, roles: dict[str, str]) -> None:
-    """Refuse a column of numbers whose name or values suggest a parameter."""
+def _states_scaling(table: Columns, column: str, scaling: float) -> bool:
+    """Whether a column says that D is 1.7. That is a fault unless the user has said so too."""
+    title, labels = table.titles[column], table.text[column].categories
+    if (
+        not re.fullmatch(_SCALING_NAMES, column_key(title))
+        or not labels.str.fullmatch(r"1[.,]7(0\d*)?|(?i:normal.*)").all()
+    ):
+        return False
+    if round(scaling, 1) != _NORMAL_METRIC:
+        advice = f"Say {option('scaling', _NORMAL_METRIC)}, or else {option('pool_attributes', [title])}."
+        table.problems.add(table.name, f"the column '{title}' is {labels[0]}, but D is {scaling:g}. {advice}")
+    return True
+
+
+def _suggested_by_name(table: Columns, column: str, roles: dict[str, str]) -> str | None:
+    """The parameter that a word of the column's name suggests, unless the pool has that one for sure."""
     title, values = table.titles[column], table.numbers_in(column)[0]
-    key, values = column_key(title), values[~np.isnan(values)]
-    if not values.any() or not _holds_numbers(table, column) or usual_role(title) in roles:
-        return
-    if re.search(_STATISTICS, key):
-        return
-    has_all = any(role.startswith("par") for role in roles)
-    lacking = [
-        role for role in _TYPICAL_VALUES if role not in roles and not has_all and not (role == "upper" and "d" in roles)
-    ]
+    words = re.findall(r"[a-z]+", re.sub(r"\(.*\)|(?<=[a-z])(?=[A-Z])", " ", title).casefold())
+    if any(re.fullmatch(_OF_AN_ERROR, word) for word in words):
+        return None
+    if re.fullmatch(r"a[2-9]", column_key(title)) and np.nan_to_num(values).any():
+        return "a"  # mirt's slope on a second trait
+    for role, pattern in _SUGGESTS.items():
+        if any(re.fullmatch(pattern, word) for word in words):
+            is_sure = role in roles and (
+                column_key(table.titles[roles[role]]) == role or table.has_fractions(roles[role])
+            )
+            is_a_count = not table.has_fractions(column) and not table.numbers_in(column)[1].any()
+            if not is_sure and not (is_a_count and (role in roles or role not in ("a", "b"))):
+                return role
+    return None
+
+
+def _suggested_by_values(table: Columns, column: str, roles: dict[str, str]) -> str | None:
+    """The parameter that the pool lacks and that the column's values are typical of."""
+    key, values = column_key(table.titles[column]), table.numbers_in(column)[0]
+    if not table.has_fractions(column) or re.search(_STATISTICS, key) or re.match(f"({_OF_AN_ERROR})[abc]$", key):
+        return None
+    if re.fullmatch(r"\D+\d", key):
+        return "b1"
+    present = {*roles, *(["a", "c", "upper"] if "par1" in roles else []), *(["upper"] if "d" in roles else [])}
+    low, high = np.nanquantile(values, [0.1, 0.9], method="nearest")
     fitting = [
-        role for role in lacking if _TYPICAL_VALUES[role][0] <= values.min() <= values.max() <= _TYPICAL_VALUES[role][1]
+        role for role, (least, most) in _TYPICAL_VALUES.items() if role not in present and least <= low and high <= most
     ]
-    may_be_step = bool(re.fullmatch(r"\D+\d", key))
-    if re.search(_PARAMETER_WORDS, key) or (_has_fractions(table, column) and (fitting or may_be_step)):
-        _ask(table, [column], f"the column '{title}' may be an item parameter", (fitting or ["a"])[-1])
+    return fitting[-1] if fitting else None
 
 
 def assign_roles(table: Columns, layout: PoolFormat, log_title: str | None) -> tuple[dict[str, str], list[str]]:
@@ -167,10 +212,14 @@ def assign_roles(table: Columns, layout: PoolFormat, log_title: str | None) -> t
     def still_open() -> list[str]:
         return [column for column, key in keys.items() if column not in roles.values() and key not in declared]
 
+    declared |= {keys[column] for column in still_open() if _states_scaling(table, column, layout.scaling)}
     roles |= _parameter_columns(table, still_open(), roles)
     if "item" not in roles and (column := _id_column(table, still_open(), log_title)):
         roles["item"] = column
     for column in still_open():
-        _check_unknown_column(table, column, roles)
+        if _holds_numbers(table, column) and usual_role(table.titles[column]) not in mapped.values():
+            role = _suggested_by_name(table, column, roles) or _suggested_by_values(table, column, roles)
+            if role:
+                _ask(table, [column], f"the column '{table.titles[column]}' may be an item parameter", role)
     table.problems.raise_if_any()
     return roles, [column for column, key in keys.items() if column not in roles.values() and key]

@@ -94,6 +94,7 @@ def _remarks(table: Columns, roles: dict[str, str]) -> Iterator[str]:
         yield f"Took {listed(renamed)}."
     if "item" not in roles:
         yield "With no item column, the items are 1, 2, ..."
+    yield from table.remarks
     if table.left_out:
         yield f"Left out: {'; '.join(table.left_out)}."
 
@@ -126,6 +127,10 @@ def read_pool(source: Source, layout: PoolFormat | None = None, log_title: str |
     steps = step_columns(found.columns)
     if len(steps) > MAX_STEPS:
         raise InputError(f"{table.name}: an item may have at most {MAX_STEPS} steps.")
+    if steps:  # mixed pools often keep a dichotomous item's b in the first step's column
+        is_dichotomous = np.isin(models, ["Rasch", "2PL", "3PL"]) | ((models == UNSTATED) & (found["c"] > 0))
+        is_misplaced = is_dichotomous & found["b"].isna() & found[steps[1:]].isna().all(axis=1)
+        found["b"], found["b1"] = found["b"].mask(is_misplaced, found["b1"]), found["b1"].mask(is_misplaced)
     has_slopes = "a" in roles or "par1" in roles
     has_unit_slope = np.isin(models, ["Rasch", "PCM"]) | (np.isin(models, [UNSTATED, "GPCM"]) & (not has_slopes))
     found["a"] = found["a"].mask(has_unit_slope & found["a"].isna(), 1.0)

@@ -37,8 +37,10 @@ def aligned_winsteps_sheet(name: str, lines: Iterable[str]) -> Sheet:
 def winsteps_roles(table: Columns) -> dict[str, str] | None:
     """The columns of item and b, if the table is an item file in any form. Items with no measure are left out."""
     columns = {column_key(title): column for column, title in table.titles.items()}
-    if not {"entry", "measure"} <= set(columns):
+    has_only_its_own = not {"item", "itemid", "id", "a", "b", "c", "b1", "tau1", "d1"} & set(columns)
+    if not ({"entry", "measure"} <= set(columns) and has_only_its_own):
         return None
+    table.remarks.append("Of a Winsteps item file, no other column is used.")
     if status := columns.get("st", columns.get("status")):
         is_unmeasured = table.numbers_in(status)[0] < _LOWEST_MEASURED
         if is_unmeasured.any():

@@ -16,6 +16,7 @@ from catdif.io.responses.strings import ITEM
 from catdif.io.settings import ResponseFormat
 from catdif.io.tables.columns import Columns
 
+_FEWEST_ALL_RIGHT = 20  # examinees, more than would all get every item right
 _CELLS_SAMPLED = 2000  # of the faulty ones, to say what they hold
 
 
@@ -29,11 +30,15 @@ class Entries(NamedTuple):
 
 
 def _range_advice(
-    entries: Entries, top: np.ndarray, pool: Pool | None, layout: ResponseFormat, cells: list[str]
+    entries: Entries, top: np.ndarray, is_bad: np.ndarray, pool: Pool | None, layout: ResponseFormat, cells: list[str]
 ) -> str:
     """What the faulty `cells` suggest."""
     scores = entries.response
     is_shifted = not (scores == 0).any() and ((scores == top + 1).any() or (pool is None and (scores > 1).any()))
+    if len(np.unique(entries.row[is_bad])) == 1 and is_bad.sum() > 1:
+        return "If that row holds totals or units, delete it."
+    if layout.right and not layout.wrong:
+        return f"Name the responses that mean wrong with {option('wrong')}."
     if is_shifted:
         lowest = int(scores[scores > 0].min()) + layout.lowest_score
         advice = f"No score is below {lowest}. If they count from there, say {option('lowest_score', lowest)}."
@@ -70,7 +75,7 @@ def _checked_scores(
         cells = [text for text, _ in Counter(map(cell, bad[:: len(bad) // _CELLS_SAMPLED + 1])).most_common()]
         items = entries.names[np.unique(entries.item[bad])]
         common = f"responses such as {listed(map(repr, cells), 5)} are not scores of the items {listed(items, 5)}"
-        advice = _range_advice(entries, top, pool, layout, cells)
+        advice = _range_advice(entries, top, is_bad, pool, layout, cells)
         if "item" not in table and pool is None:
             advice += f" Name columns that are not items with {option('ignore')}."
         table.problems.add_rows(table.name, table.rows[entries.row], is_bad, cause, advice, common)
@@ -129,7 +134,7 @@ def _item_columns(table: Columns, pool: Pool | None, layout: ResponseFormat) -> 
     if len(no_scores) == len(found):  # then it is the responses that cannot be read, and they will be named
         return found
     for column in no_scores:
-        if "examinee" not in table.titles and len(table.rows) > 1 and table.may_be_id(column):
+        if "examinee" not in table.titles and table.may_be_id(column):
             title = table.titles[column]
             raise InputError(
                 f"{table.name}: has no examinee column, but '{title}' may be it. Say "
@@ -163,6 +168,14 @@ def matrix_entries(table: Columns, pool: Pool | None, layout: ResponseFormat, ha
     matrix = np.column_stack(list(meanings.values()))
     took_the_test = ((matrix >= 0) | (matrix == RIGHT)).any(axis=1, keepdims=True)
     row, column = (index.astype(np.int32) for index in np.nonzero(_is_given(table, matrix, took_the_test, layout)))
+    if (
+        len(matrix) >= _FEWEST_ALL_RIGHT
+        and 0 < len(row) < matrix.size
+        and np.isin(matrix[row, column], [1, RIGHT]).all()
+    ):
+        raise InputError(
+            f"{table.name}: every response is right. If a blank means wrong, say {option('blank_as_wrong', True)}."
+        )
     column_of = dict(zip(item, meanings, strict=True))
     return _checked_scores(
         table, Entries(row, item[column], matrix[row, column], names), pool, layout, column_of.__getitem__

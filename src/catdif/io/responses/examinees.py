@@ -25,13 +25,16 @@ _FURTHEST_THETA = 50  # far past any ability in logits: a missing-value code, or
 
 
 def _in_one_spelling(table: Columns, ids: pd.Categorical) -> pd.Categorical:
-    """In a log, p01 and P01 are one examinee, unless that would give somebody an item or a position twice."""
+    """p01 and P01 are one examinee, unless that would give somebody an item or a position twice in one sitting."""
     loose = ids.categories.str.lower().str.replace(WHOLE_WITH_DECIMALS, r"\1", regex=True)
     if not loose.has_duplicates:
         return ids
     merged = in_one_spelling(ids)
     n_spellings = len(ids.categories) - len(merged.categories)
-    columns = [table.text["item"].codes, *([pd.factorize(table.numbers["position"])[0]] if "position" in table else [])]
+    sitting = table.text["attempt"].codes if "attempt" in table else np.zeros(len(ids), np.int8)
+    once_each = [table.text["item"].codes] if "item" in table else [0]  # a matrix has one row a sitting
+    once_each += [pd.factorize(table.numbers["position"])[0] + 1] if "position" in table else []
+    columns = [pd.factorize(np.int64(sitting.max() + 1) * values + sitting)[0] for values in once_each]
     if any(repeats(merged.codes, values).sum() > repeats(ids.codes, values).sum() for values in columns):
         table.remarks.append(
             f"Kept apart {counted(n_spellings, 'ID')} that differ from another only in letter case or .0."
@@ -44,11 +47,12 @@ def _in_one_spelling(table: Columns, ids: pd.Categorical) -> pd.Categorical:
 def _attempt_order(table: Columns) -> np.ndarray:
     """A number for each row that is larger for a later sitting."""
     labels, (values, is_text) = table.text["attempt"], table.numbers_in("attempt")
-    if is_text.any():
+    # 2024.10 and 31012025 are dates, whose order as numbers would be wrong.
+    if is_text.any() or table.has_fractions("attempt") or labels.categories.str.fullmatch(r"\d{7,8}").any():
         dates = pd.to_datetime(labels.categories, format="ISO8601", errors="coerce", utc=True)
         values = dates.to_series().rank(method="dense").to_numpy()[labels.codes]
     table.report(
-        np.isnan(values), lambda at: f"the attempt is '{labels[at]}', not a number or a date such as 2025-03-31"
+        np.isnan(values), lambda at: f"the attempt is '{labels[at]}', not a whole number or a date such as 2025-03-31"
     )
     table.problems.raise_if_any()
     return values
@@ -61,20 +65,34 @@ def _keep_one_sitting(table: Columns, which: str | None) -> None:
                 f"{table.name}: has no attempt column. Name yours with {option('columns', {'attempt': 'NAME'})}."
             )
         return
+    if "examinee" not in table.titles:
+        raise InputError(
+            f"{table.name}: has an attempt column, but no examinee column to tell whose attempts they are."
+        )
+    table.remarks.append(f"Took the sitting from {table.titles['attempt']}.")
     examinee = table.text["examinee"].codes
-    if pd.Series(table.text["attempt"].codes).groupby(examinee).nunique().max() == 1:
+    n_retakers = (pd.Series(table.text["attempt"].codes).groupby(examinee).nunique() > 1).sum()
+    if not n_retakers:
         return
-    order = pd.Series(_attempt_order(table))
-    is_kept = (order == order.groupby(examinee).transform("max" if which == "last" else "min")).to_numpy()
-    retakers = counted(len(np.unique(examinee[~is_kept])), "examinee")
+    retakers = counted(n_retakers, "examinee")
     if which is None:
         raise InputError(
             f"{table.name}: has more than one attempt for {retakers}. Choose {option('attempt', 'first')} or "
             f"{option('attempt', 'last')}; if the column is not the sitting, say "
             f"{option('ignore', [table.titles['attempt']])}."
         )
+    order = pd.Series(_attempt_order(table))
+    is_kept = (order == order.groupby(examinee).transform("max" if which == "last" else "min")).to_numpy()
     table.left_out.append(f"all but the {which} attempt of {retakers} ({counted((~is_kept).sum(), 'row')})")
     table.keep(is_kept)
+
+
+def _check_not_a_row_key(table: Columns) -> None:
+    if len(table.text["examinee"].categories) == len(table.rows) > len(table.text["item"].categories):
+        raise InputError(
+            f"{table.name}: the column {table.titles['examinee']} differs on every row, so it is not the examinee. "
+            f"Name the one that is with {option('columns', {'examinee': 'NAME'})}."
+        )
 
 
 def identify(table: Columns, layout: ResponseFormat) -> pd.Categorical:
@@ -84,7 +102,9 @@ def identify(table: Columns, layout: ResponseFormat) -> pd.Categorical:
     elif table.titles["examinee"].casefold() != "examinee":
         table.remarks.append(f"Took the examinee from {table.titles['examinee'] or 'the row names'}.")
     table.require("examinee")
-    if "item" in table:
+    if "item" in table and table.titles["examinee"].casefold() == "id" and "examinee" not in layout.columns:
+        _check_not_a_row_key(table)
+    if "examinee" in table.titles:
         table.text["examinee"] = _in_one_spelling(table, table.text["examinee"])
     _keep_one_sitting(table, layout.attempt)
     ids = in_natural_order(table.text["examinee"])

@@ -131,6 +131,8 @@ def read_groups(
         is_blank = is_blank[~is_blank]
     column = _id_column(table, examinees, responses, layout, sheet.has_header)
     if column is None:
+        if layout.attempt is not None:
+            raise InputError(f"{table.name}: needs an examinee column, since retakers leave the row order in doubt.")
         groups, how = _by_row_order(table, len(examinees), is_blank, sheet.has_header), "row order"
     else:
         if "examinee" not in responses.titles and np.ptp(responses.rows) >= len(examinees) != len(table.rows):

@@ -5,6 +5,7 @@ import numpy as np
 from catdif.data.log import Log
 from catdif.data.pool import Pool
 from catdif.data.record import Record
+from catdif.data.scales import check_pool_unit
 from catdif.io.responses.entries import in_test_order, log_entries, matrix_entries
 from catdif.io.responses.examinees import check_possible, examinee_table, identify
 from catdif.io.responses.layout import read_table
@@ -42,4 +43,7 @@ def read_responses(source: Source, pool: Pool | None, layout: ResponseFormat | N
     record = Record(
         log, entries.names, table.name, has_positions, tuple(table.left_out), tuple(table.remarks), group_codes
     )
-    return record.without(lengths == 0, "with no responses")
+    record = record.without(lengths == 0, "with no responses")
+    if pool is not None:
+        check_pool_unit(record, pool)
+    return record

@@ -24,6 +24,8 @@ class Scoring:
         if repeated := {code for code in codes if codes.count(code) > 1}:
             raise InputError(f"{listed(repeated)} may be in only one of {listed(map(option, named))}.")
         self._lowest = layout.lowest_score
+        # If 2 is named as right, an unnamed 1 cannot be taken for right as well.
+        self._highest = 0 if any(folded(code).isdecimal() for code in layout.right) else MAX_STEPS
         self._meanings = _WORDS | dict.fromkeys(NO_NUMBER, BLANK)
         self._meanings |= {folded(code): score for setting, score in named.items() for code in getattr(layout, setting)}
 
@@ -35,7 +37,7 @@ class Scoring:
             score = float(text.replace(",", ".")) - self._lowest
         except ValueError:
             return UNREADABLE
-        return int(score) if score.is_integer() and 0 <= score <= MAX_STEPS else UNREADABLE
+        return int(score) if score.is_integer() and 0 <= score <= self._highest else UNREADABLE
 
     def meanings(self, cells: pd.Categorical) -> np.ndarray:
         """Each cell's score from 0, or BLANK, NOT_ANSWERED, RIGHT or UNREADABLE."""

@@ -17,6 +17,7 @@ from catdif.io.tables.sheet import Sheet, check_size
 NO_NUMBER = (*NOT_AVAILABLE, "none")  # in a number's cell; an ID may be any of these
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _MOST_UNREADABLE = 100_000  # cells, after which reading on would tell nothing new
+_DISTINCT_IN_AN_ID = 0.6  # of the rows: an ID may have blanks and repeats, but an attribute has far fewer values
 _LARGEST_EXACT = 2.0**53  # beyond this a float no longer holds every whole number
 
 
@@ -56,10 +57,15 @@ class Columns:
         values, is_text = as_numbers(pa.array(labels.categories, pa.string()))
         return values[labels.codes], is_text[labels.codes]
 
+    def has_fractions(self, column: str) -> bool:
+        """Whether a column of text holds any number that is not whole."""
+        return bool((self.numbers_in(column)[0] % 1 > 0).any())
+
     def may_be_id(self, column: str) -> bool:
-        """Whether a column of text gives every row a label of its own, and is not a measurement."""
-        labels, (values, _) = self.text[column], self.numbers_in(column)
-        return len(labels.categories) == len(labels) and "" not in labels.categories and not (values % 1 > 0).any()
+        """Whether a column of text gives most rows a label of their own. Fractions count only in the first column."""
+        n_labels = np.count_nonzero(self.text[column].categories != "")
+        is_measurement = self.has_fractions(column) and column != next(iter(self.text))
+        return bool(n_labels > max(_DISTINCT_IN_AN_ID * len(self.rows), 1) and not is_measurement)
 
     def only_counts_rows(self, column: str) -> bool:
         """Whether a column is 1, 2, ... or 0, 1, ..., as R and pandas add when they save a table."""
@@ -88,6 +94,8 @@ def as_text(cells: pa.Array) -> pa.Array:
     """Cells of any type as text, with "" for a missing one. A whole number keeps all its digits."""
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
+    if pa.types.is_nested(cells.type) or pa.types.is_binary(cells.type) or isinstance(cells.type, pa.BaseExtensionType):
+        return pa.array(["" if cell is None else str(cell) for cell in cells.to_pylist()], pa.string())
     if not pa.types.is_floating(cells.type):
         return cells.cast(pa.string()).fill_null("")
     values = cells.to_numpy(zero_copy_only=False)
@@ -98,15 +106,14 @@ def as_text(cells: pa.Array) -> pa.Array:
 
 def _joined_text(chunks: list[pa.DictionaryArray]) -> pd.Categorical:
     whole = pa.chunked_array(chunks).unify_dictionaries().combine_chunks()
-    labels = pc.utf8_trim_whitespace(whole.dictionary)
+    labels = pc.replace_substring_regex(whole.dictionary, r'^ +"([^"]*)" *$', r"\1")  # Arrow keeps quotes after a space
+    labels = pc.utf8_trim_whitespace(labels)
     labels = pc.replace_substring_regex(labels, f"^'({FORMULA_START})", r"\1").dictionary_encode()  # as we write them
     codes = labels.indices.to_numpy()[whole.indices.to_numpy()]
     return pd.Categorical.from_codes(codes, pd.Index(labels.dictionary.to_pandas()), validate=False)
 
 
 def _is_blank(cells: pa.Array) -> np.ndarray:
-    if pa.types.is_nested(cells.type):
-        return np.asarray(cells.is_null())
     return np.asarray(pc.equal(pc.utf8_trim_whitespace(as_text(cells)), ""))
 
 
@@ -166,8 +173,8 @@ class _Collector:
     def columns(self) -> Columns:
         self._report_unreadable()
         if not sum(map(len, self.rows)):
-            self.problems.add(self.sheet.name, "has a header but no data.")
             self.problems.raise_if_any()
+            raise InputError(f"{self.sheet.name}: has a header but no data.")
         table = Columns(
             self.sheet.name,
             np.concatenate(self.rows),

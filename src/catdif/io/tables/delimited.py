@@ -20,6 +20,7 @@ from catdif.io.tables.sheet import (
     Header,
     Sheet,
     check_size,
+    column_key,
     filled,
     is_too_large,
     numbered_columns,
@@ -28,9 +29,15 @@ from catdif.io.tables.sheet import (
 from catdif.io.tables.text import first_lines, opened_bytes
 
 SEPARATORS = "\t;,| "  # from the least to the most likely to stand inside a name
+_LINES_COMPARED = 25  # a header and the rows below it, enough to tell their usual width
 _BLOCK_BYTES = 1 << 22
 _MOST_RAGGED = 10_000  # rows of the wrong width, after which reading on would tell nothing new
 _PADDING = re.compile(r'("[^"]*")|^ +| +(?=\r?$)|( ) +', re.MULTILINE)  # spaces that only align columns
+_NUMBER = re.compile(r"-?[\d.,]+")
+_FRACTION = re.compile(r"-?\d*[.,]\d+")
+_ID_TITLE = re.compile("(item|examinee|student|person|candidate)?(id|name)?")
+_NOTHING = SEPARATORS + "\x1a"  # on a row that is empty; DOS ended a file with Ctrl-Z
+_RUNS_ON = "a quote runs on into the next rows"
 _QUOTE_ADVICE = 'Close the quote (") or remove it.'
 
 
@@ -38,6 +45,7 @@ class _Layout(NamedTuple):
     separator: str
     names: list[str]
     n_skipped: int  # lines before the data
+    is_padded: bool  # a space follows most separators
 
 
 def _rows(lines: list[str], separators: str) -> tuple[str, list[list[str]]]:
@@ -53,31 +61,59 @@ def _rows(lines: list[str], separators: str) -> tuple[str, list[list[str]]]:
     return separator, rows or [[]]
 
 
-def _column_names(header: list[str], data: list[list[str]], line: str) -> list[str]:
-    """The header, with as many cells as the data have."""
+def _usual_width(data: list[list[str]], otherwise: int) -> int:
     widths = Counter(len(row) for row in data if filled(row))
-    width = widths.most_common(1)[0][0] if widths else len(header)
+    return widths.most_common(1)[0][0] if widths else otherwise
+
+
+def _has_row_names(header: list[str], data: list[list[str]]) -> bool:
+    """Whether the data's one extra column is the first: R's write.table gives the row names no heading."""
+    data = [row for row in data if filled(row)]
+    first_cells = [row[0] for row in data]
+    are_names = len(set(first_cells)) == len(first_cells) and not any(map(_FRACTION.fullmatch, first_cells))
+    is_title = len(header) == 1 or not any(map(_NUMBER.fullmatch, data[0]))  # above the real header
+    return are_names and not is_title and not _ID_TITLE.fullmatch(column_key(header[0]))
+
+
+def _column_names(header: list[str], data: list[list[str]]) -> list[str]:
+    """The header, with as many cells as the data have if that can be done for sure."""
+    width = _usual_width(data, len(header))
     if not any(filled(row[width:]) or filled(row[len(header) :]) for row in [header, *data]):
         return (header + [""] * width)[:width]  # separators end the header's line, or the data's
-    if width == len(header) + 1 and line.startswith('"') and '",' not in line and '";' not in line:
-        return ["", *header]  # R's write.table gives the row names no heading
-    return header
+    return ["", *header] if width == len(header) + 1 and _has_row_names(header, data) else header
+
+
+def _layout(separator: str, names: list[str], lines: list[str], n_skipped: int) -> _Layout:
+    data = "".join(lines[n_skipped:])
+    return _Layout(separator, names, n_skipped, 2 * data.count(f"{separator} ") > data.count(separator))
 
 
 def _find_layout(name: str, lines: list[str], header: Header, separators: str) -> tuple[_Layout, int | None]:
     """The layout, and how many lines of titles stand above the header; None if there is no header."""
     starts = [index for index, line in enumerate(lines[:HEAD_ROWS]) if line.strip(SEPARATORS + "\n")]
+    doubtful = []
     for n_titles, start in enumerate(starts):
-        separator, rows = _rows(lines[start:], separators)
-        if separator == " " and header.fits([lines[start].strip()]):  # one column, with a space in its name
-            separator, rows = _rows(lines[start:], ",")
-        if header.is_first_of(rows):
-            n_lines = 1 + sum(cell.count("\n") for cell in rows[0])
-            return _Layout(separator, _column_names(rows[0], rows[1:], lines[start]), start + n_lines), n_titles
+        is_one_column = " " in lines[start].strip() and header.fits([lines[start].strip()])
+        separator, rows = _rows(
+            lines[start : start + _LINES_COMPARED], separators.strip(" ") if is_one_column else separators
+        )
+        names, n_lines = _column_names(rows[0], rows[1:]), 1 + sum(cell.count("\n") for cell in rows[0])
+        if not header.is_first_of([names, *rows[1:]]):
+            continue
+        if any("\n" in cell and cell.count(separator) > len(rows[0]) for cell in rows[0]):
+            raise InputError(f"{name}, row {start + 1}: {_RUNS_ON}. {_QUOTE_ADVICE}")
+        found = _layout(separator, names, lines, start + n_lines), n_titles
+        # A title may hold a column's name too, but its separator does not split the data alike.
+        is_as_wide = len(names) == _usual_width(rows[1:], len(names))
+        if is_as_wide and len(names) > 1:
+            return found
+        doubtful.append((is_as_wide, found))
+    if doubtful:
+        return max(doubtful, key=lambda candidate: candidate[0])[1]
     if not (starts and header.is_optional):
         raise header.not_found(name, [_rows([lines[start]], separators)[1][0] for start in starts])
     separator, rows = _rows(lines[starts[0] :], separators)
-    return _Layout(separator, numbered_columns(len(rows[0])), starts[0]), None
+    return _layout(separator, numbered_columns(len(rows[0])), lines, starts[0]), None
 
 
 def _check_length(path: Path, lines: list[str], n_columns: int) -> None:
@@ -96,10 +132,11 @@ def _swallows_rows(cells: pa.Array, layout: _Layout) -> np.ndarray:
     text = cells.buffers()[2].to_pybytes() if cells.buffers()[2] else b""
     if b"\n" not in text and b"\r" not in text:
         return np.zeros(len(cells), bool)
-    separators = pc.count_substring(cells, layout.separator)
-    in_prose = pc.count_substring_regex(cells, r"[,;] ")
+    n_separators = np.asarray(pc.count_substring(cells, layout.separator))
+    if not layout.is_padded:  # then a comma with a space after it is prose
+        n_separators = n_separators - np.asarray(pc.count_substring(cells, f"{layout.separator} "))
     has_break = pc.match_substring_regex(cells, r"[\r\n].")
-    return np.asarray(has_break) & (np.asarray(separators) - np.asarray(in_prose) >= len(layout.names) - 1)
+    return np.asarray(has_break) & (n_separators >= len(layout.names) - 1)
 
 
 def _arrow_reader(
@@ -124,10 +161,10 @@ def _arrow_reader(
 
 
 def _report_ragged(name: str, ragged: dict[int, Any], width: int, problems: Problems) -> None:
-    rows = [row for row in ragged.values() if row.text.strip(SEPARATORS)]
+    rows = [row for row in ragged.values() if row.text.strip(_NOTHING)]
     numbers = np.array([row.number for row in rows])
     runs_on = np.array(["\n" in row.text.strip() for row in rows], bool)
-    problems.add_rows(name, numbers, runs_on, lambda _: "a quote runs on into the next rows", _QUOTE_ADVICE)
+    problems.add_rows(name, numbers, runs_on, lambda _: _RUNS_ON, _QUOTE_ADVICE)
     problems.add_rows(
         name, numbers, ~runs_on, lambda at: f"has {rows[at].actual_columns} cells where the header has {width}"
     )
@@ -138,7 +175,7 @@ def _batches(path: Path, encoding: str, layout: _Layout, problems: Problems) -> 
 
     def note_ragged(row: Any) -> str:
         ragged[row.number] = row
-        return "skip" if len(ragged) < _MOST_RAGGED or not row.text.strip(SEPARATORS) else "error"
+        return "skip" if len(ragged) < _MOST_RAGGED or not row.text.strip(_NOTHING) else "error"
 
     with opened_bytes(path, encoding) as stream:
         try:
@@ -147,13 +184,11 @@ def _batches(path: Path, encoding: str, layout: _Layout, problems: Problems) -> 
                 rows = rows[~np.isin(rows, list(ragged))][: len(batch)]
                 last_row = rows[-1] if len(rows) else last_row
                 swallows = np.any([_swallows_rows(cells, layout) for cells in batch.columns], axis=0)
-                problems.add_rows(name, rows, swallows, lambda _: "a quote runs on into the next rows", _QUOTE_ADVICE)
+                problems.add_rows(name, rows, swallows, lambda _: _RUNS_ON, _QUOTE_ADVICE)
                 yield rows, batch.columns
         except pa.ArrowInvalid as error:
             if "straddl" in str(error):  # Arrow's word for a cell longer than a block
-                raise InputError(
-                    f"{name}, row {last_row + 1}: a quote runs on into the next rows. {_QUOTE_ADVICE}"
-                ) from None
+                raise InputError(f"{name}, row {last_row + 1}: {_RUNS_ON}. {_QUOTE_ADVICE}") from None
             if len(ragged) < _MOST_RAGGED:
                 raise
     _report_ragged(name, ragged, len(layout.names), problems)

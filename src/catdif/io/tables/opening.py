@@ -33,7 +33,7 @@ def checked_path(source: str | Path) -> Path:
     """The path of an input file. Raises InputError if there is no such file, or it is too large."""
     path = Path(source).expanduser()
     if not path.is_file():
-        raise InputError(f"{source}: no such file.")
+        raise InputError(f"{source}: {'is a folder, not one file' if path.is_dir() else 'no such file'}.")
     limit = MAX_WORKBOOK_BYTES if path.suffix.lower() in workbook.SUFFIXES else MAX_BYTES
     if path.stat().st_size > limit:
         raise InputError(f"{source}: over the limit of {limit / 1e9:g} GB. Use Parquet, or a sample of examinees.")

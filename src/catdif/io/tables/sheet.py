@@ -42,9 +42,10 @@ class Header(NamedTuple):
 
     def not_found(self, name: str, rows: Sequence[list[str]]) -> InputError:
         """The error for a file that starts with `rows`."""
-        widest = max(rows, key=filled, default=[])
-        if not filled(widest):
+        most = max(map(filled, rows), default=0)
+        if not most:
             return InputError(f"{name}: the file is empty.")
+        widest = next(row for row in rows if filled(row) >= max(most - 1, 1))  # row names have no heading
         return InputError(f"{name}: found no header row with {self.expected}. The file has: {listed(widest)[:400]}")
 
 

@@ -12,25 +12,38 @@ from catdif.io.tables.typed import frame_batches
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _CHEAP_CELLS = 1_000_000  # a grid of this size takes a fraction of a second, however empty
+_FORMULA_WITH_NO_VALUE = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*</f>(<v ?/>|<v></v>)?</c>')
 
 
-def _is_mostly_empty(path: Path) -> bool:
+def _is_mostly_empty(xml: bytes) -> bool:
     """Whether a sheet claims more cells than it has bytes, as when one stray cell lies far from the table."""
+    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', xml[:4096])
+    if corner is None:
+        return False
+    n_columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(corner[1][::-1]))
+    return n_columns * int(corner[2]) > max(len(xml), _CHEAP_CELLS)
+
+
+def _is_unfit_for_calamine(path: Path) -> bool:
+    """It lays out every empty cell, and reads an error such as #REF! as a blank."""
     if not zipfile.is_zipfile(path):
         return False
+    is_unfit = False
     with zipfile.ZipFile(path) as book:
-        for part in book.infolist():
-            with book.open(part) as xml:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', xml.read(4096))
-            if corner:
-                n_columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(corner[1][::-1]))
-                if n_columns * int(corner[2]) > max(part.file_size, _CHEAP_CELLS):
-                    return True
-    return False
+        for name in book.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                xml = book.read(name)
+                if b"</f>" in xml and (cell := _FORMULA_WITH_NO_VALUE.search(xml)):
+                    raise InputError(
+                        f"{path}, cell {cell[1].decode()}: has a formula whose value was never saved. "
+                        "Open the workbook in a spreadsheet, and save it."
+                    )
+                is_unfit |= _is_mostly_empty(xml) or b' t="e"' in xml
+    return is_unfit
 
 
 def _filled_cells(path: Path) -> dict[str, pd.DataFrame]:
-    """Ten times slower a cell than calamine, which however lays out every empty cell too."""
+    """The sheets through openpyxl, which takes ten times as long for a cell."""
     from openpyxl import load_workbook
 
     sheets = {}
@@ -49,12 +62,14 @@ def _filled_cells(path: Path) -> dict[str, pd.DataFrame]:
 def workbook_sheets(path: Path) -> dict[str, pd.DataFrame]:
     """Each sheet's cells as text, without empty columns. The index is the row's number less 1."""
     try:
-        if _is_mostly_empty(path):
+        if _is_unfit_for_calamine(path):
             sheets = _filled_cells(path)
         else:
             sheets = pd.read_excel(path, engine="calamine", sheet_name=None, header=None, dtype=str, na_filter=False)
+    except InputError:
+        raise
     except Exception as error:  # the libraries have an error class for each way that a file can be broken
-        raise InputError(f"{path}: not a readable workbook ({error}).") from None
+        raise InputError(f"{path}: not a readable workbook ({error}). If it is text, call it .txt.") from None
     return {name: cells.loc[:, (cells != "").any()] for name, cells in sheets.items() if (cells != "").any(axis=None)}
 
 
