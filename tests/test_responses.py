@@ -188,8 +188,8 @@ def test_everything_left_out_is_counted(here):
     saved(here, "log.csv", "Spring export\n\n" + text)
     found = review("log.csv", POOL, focal="F", reference="M", missing=9, attempt="first", scaling=1.1)
     assert found.read == [
-        "Read log.csv: 297 examinees, 2,375 responses to 8 items. Columns not used: seconds. Took the sitting from attempt. "
-        "Left out: 1 line above the header; all but the first attempt of 1 examinee (8 rows); "
+        "Read log.csv: 297 examinees, 2,375 responses to 8 items. Columns not used: seconds. Took the sitting from "
+        "attempt. Left out: 1 line above the header; all but the first attempt of 1 examinee (8 rows); "
         "1 response coded as not answered (9); 8 rows "
         "with a blank response; 1 examinee with no responses; 2 examinees in other groups (X).",
         "Pool: the data frame, 8 items (8 2PL), D = 1.1.",

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-from statsmodels.stats.multitest import multipletests
 
 from catdif.data.groups import choose_groups, two_groups
 from catdif.data.labels import locate
@@ -76,6 +75,15 @@ def _abilities(data: DifData) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, "index", columns=["n", "mean", "sd"])
 
 
+def _benjamini_hochberg(p: np.ndarray) -> np.ndarray:
+    """Adjusted p values. Importing SciPy's or statsmodels's would be a quarter of a usual screening's time."""
+    largest_first = np.argsort(-p)
+    rank = np.arange(len(p), 0, -1)
+    adjusted = np.empty(len(p))
+    adjusted[largest_first] = np.minimum.accumulate(p[largest_first] / (rank / len(p)))
+    return adjusted
+
+
 def _judged(
     method: Method, result: Result, names: np.ndarray, labels: tuple[str, str], settings: ScreeningSettings
 ) -> pd.DataFrame:
@@ -83,7 +91,7 @@ def _judged(
     table = pd.DataFrame({"item": names, "method": method.name, **result.columns(), "p_adjusted": np.nan})
     tested = table["status"] == OK
     if tested.any():
-        table.loc[tested, "p_adjusted"] = multipletests(table["p"][tested], method="fdr_bh")[1]
+        table.loc[tested, "p_adjusted"] = _benjamini_hochberg(table["p"][tested].to_numpy())
     table["effect"] = table.get("effect", table["estimate"].abs()).where(tested)
     is_too_small = table["effect"] < settings.threshold(method)  # never, for a method that gives no effect
     table["flagged"] = (table["p_adjusted"] < settings.alpha) & ~is_too_small
