@@ -11,7 +11,7 @@ from catdif.cat.blueprint import constraints
 from catdif.data.pool import Pool, dichotomous_pool
 from catdif.data.standin import standin_pool
 from catdif.errors import InputError
-from catdif.irt.models import information_table
+from catdif.irt.curves import information_table
 
 
 def plain_penalties(information, eligible, earlier, blueprint, length):

@@ -116,7 +116,7 @@ def test_every_problem_of_a_log_is_in_one_message(tmp_path, pool):
 
 def test_every_problem_of_a_pool_is_in_one_message(tmp_path):
     text = (
-        "item,model,a,b,c\np,2PL,-1,0,\nq,3PL,1,0,1.2\nq,2PL,1,,\nr,GRM,1,0,\ns,2PL,1,hard,\n"
+        "item,model,a,b,c\np,2PL,-1,0,\nq,3PL,1,0,1.2\nq,2PL,1,,\nr,NRM,1,0,\ns,2PL,1,hard,\n"
         "t,2PL,1,500,0.2\nu,2PL,,0,\n"
     )
     with pytest.raises(InputError) as error:
@@ -126,7 +126,7 @@ def test_every_problem_of_a_pool_is_in_one_message(tmp_path):
         "3: item q has c = 1.2",
         "4: item q is listed twice",
         "4: item q has no b",
-        "5: the model is 'GRM'",
+        "5: the model is 'NRM'",
         "6: b is 'hard'",
         "7: item t has a difficulty beyond",
         "7: item t is 2PL but has c",

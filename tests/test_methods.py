@@ -105,10 +105,15 @@ def test_items_harder_for_the_focal_group_get_negative_estimates(biased_log, met
 
 
 @pytest.mark.parametrize("method", ["mml", "rdif-r", "rdif-s", "rdif-rs", "catsib"])
-def test_polytomous_items_hold_the_level_and_show_dif(method):
+@pytest.mark.parametrize("model", ["gpcm", "grm"])
+def test_polytomous_items_hold_the_level_and_show_dif(method, model):
     rng = np.random.default_rng(8)
     steps = {f"b{k}": rng.normal(k - 2, 0.7, 120) for k in (1, 2, 3)}
-    pool = read_pool(pd.DataFrame({"a": rng.uniform(0.6, 1.2, 120), **steps}), PoolFormat(item_model="gpcm"))
+    if model == "grm":
+        steps = dict(zip(steps, np.sort(list(steps.values()), axis=0), strict=True))
+    pool = read_pool(
+        pd.DataFrame({"a": (1 + (model == "grm")) * rng.uniform(0.6, 1.2, 120), **steps}), PoolFormat(item_model=model)
+    )
     data, biased = simulated(pool, examinees=4000, length=30, max_exposure=0.3, dif_share=0.05, dif_size=0.6)
     result = run_method(method, data)
     large = data.n.sum(axis=1) >= 300

@@ -32,7 +32,9 @@ def test_what_a_method_is_given(here, biased_log):
     code = """def test(log, pool):
         log.to_pickle("log"), pool.to_pickle("pool")
         return pool[["item"]].head(2).assign(p=[0, 1])"""
-    found = review(log, data.pool.table, focal="R", scaling=1.1, methods=saved(here, "Mine.py", code))
+    found = review(
+        log, data.pool.table.assign(biased=False), focal="R", scaling=1.1, methods=saved(here, "Mine.py", code)
+    )
     given, pool = pd.read_pickle("log"), pd.read_pickle("pool")
     assert " ".join(given) == "examinee group position item response theta_before focal theta_final se_final"
     assert (given["focal"] == (given["group"] == "F")).all()
@@ -41,7 +43,7 @@ def test_what_a_method_is_given(here, biased_log):
         given[["item", "response", "theta_final"]].to_numpy().tolist()
         == log[["item", "response", "theta_final"]].to_numpy().tolist()
     )
-    assert (len(pool), set(pool["scaling"])) == (200, {1.1})
+    assert (len(pool), set(pool["scaling"]), "biased" in pool) == (200, {1.1}, False)
     rows = found.table[found.table["method"] == "Mine"]
     assert rows["flagged"].tolist()[:3] == [True, False, False]
     assert set(rows["status"][2:]) <= {"no result", "not administered"}

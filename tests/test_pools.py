@@ -8,7 +8,7 @@ from support import DATA, catdif, saved
 from catdif import InputError, score
 from catdif.io.pools.reading import read_pool
 from catdif.io.settings import PoolFormat
-from catdif.irt.models import curves
+from catdif.irt.curves import curves
 
 EXPECTED = pd.read_csv(DATA / "pools/expected_probabilities.csv", dtype={"item": str})
 ROWS = "\n3,2,1,0.25\n1,0.5,-1,0.2\n2,1.5,0.4,0.1\n"
@@ -28,8 +28,8 @@ def read(tmp_path):
 
 @pytest.mark.parametrize("file", EXPECTED["file"].unique())
 def test_each_programs_own_file_gives_its_own_probabilities(file):
-    states_no_model = file == "mirt_irtpars.csv"
-    pool = read_pool(DATA / "pools" / file, PoolFormat(item_model="gpcm" if states_no_model else None))
+    unstated_model = {"mirt_gpcm_irtpars.csv": "gpcm", "mirt_graded_irtpars.csv": "grm"}.get(file)
+    pool = read_pool(DATA / "pools" / file, PoolFormat(item_model=unstated_model))
     expected = EXPECTED[EXPECTED["file"] == file]
     node, thetas = pd.factorize(expected["theta"])
     assert pool.names.tolist() == expected["item"].unique().tolist()
@@ -91,8 +91,8 @@ def test_a_column_in_doubt_is_named_and_can_be_mapped(read, header, doubt, remed
         (",b\n1,0\n0,1\n", "pandas's numbers of sorted rows"),
         ("item,model,b,d1,d2\nx,GPCM,0.5,0,0\n", "may only fill the cell"),
         ("item,a,b1,b2\nx,1,-1,1\n", "graded response model or of the generalized partial credit"),
-        ("item,a1,d1,d2\nx,1,1,-1\n", "the model is 'GRM'"),
-        ("alphaj,betaj1,betaj2\n1,-1,1\n", "the model is 'GRM'"),
+        ("item,model,a,b1,b2\nx,GRM,1,1,-1\n", "is graded, so its steps must rise"),
+        ("item,model,a,b1,b2\nx,nominal,1,1,-1\n", "the model is 'nominal'"),
         ("item,model,b,b1,b2\nx,GPCM,2,-0.5,0.5\n", "b is 2 beside steps whose mean is 0"),
         ("id,par1,par2,par3\nx,1,0,0.2\n", "may be c or a step"),
         ("id,model,par1,par2,par3,par4\nx,3PL,1,0,0.2,0.9\n", "more parameters than a, b and c"),
@@ -150,9 +150,17 @@ def test_steps_alone_or_from_a_location(read, text, settings):
     assert read(text, **settings).items.steps.tolist() == [[1.5, 2.5]]
 
 
-def test_graded_items_are_never_scored_as_partial_credit(read):
-    with pytest.raises(InputError, match="GRM"):
-        read("item,a,b1,b2\nx,1,-1,1\n", item_model="grm")
+def test_an_item_model_that_the_pool_contradicts_is_refused(read):
+    with pytest.raises(InputError, match="another model than item_model='gpcm'"):
+        read("item,a1,d1,d2\nx,1,1,-1\n", item_model="gpcm")
+
+
+@pytest.mark.parametrize("file", ["mirt_gpcm_intercepts.csv", "mirt_graded_intercepts.csv"])
+@pytest.mark.parametrize("estimator", ["mle", "eap"])
+def test_scores_on_mirts_pools_are_mirts(file, estimator):
+    expected = pd.read_csv(DATA / "pools/expected_scores.csv").query("file == @file").reset_index(drop=True)
+    found = score(expected.filter(like="Item_"), DATA / "pools" / file, estimator=estimator).table
+    np.testing.assert_allclose(found[["theta", "se"]], expected[[estimator, f"{estimator}_se"]], atol=1e-4)
 
 
 def test_winsteps_item_files(read):

@@ -9,7 +9,8 @@ from catdif.data.pool import Pool, dichotomous_pool
 from catdif.data.standin import standin_pool
 from catdif.io.responses.reading import read_responses
 from catdif.irt.calibration import calibrate
-from catdif.irt.models import Items, curves, information_table
+from catdif.irt.curves import curves, information_table
+from catdif.irt.items import Items
 from catdif.irt.provisional import estimates_before
 from catdif.irt.responses import Responses
 from catdif.irt.scoring import Scorer, normal_quadrature
@@ -18,7 +19,9 @@ from catdif.irt.scoring import Scorer, normal_quadrature
 def random_items(rng, count):
     top = rng.choice([1, 1, 1, 2, 5], count)
     steps = np.where(np.arange(5) < top[:, None], rng.normal(size=(count, 5)), np.nan)
-    return Items.of(rng.uniform(0.4, 3, count), rng.uniform(0, 0.35, count) * (top == 1), steps)
+    is_graded = np.arange(count) % 2 == 0
+    steps[is_graded] = np.sort(steps[is_graded], axis=1)
+    return Items.of(rng.uniform(0.4, 3, count), rng.uniform(0, 0.35, count) * (top == 1), steps, is_graded)
 
 
 def test_probabilities_and_information_match_irtq():

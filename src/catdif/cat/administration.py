@@ -14,7 +14,7 @@ from catdif.cat.selection.shortlist import Shortlist, SoFar, clear
 from catdif.cat.settings import Rules
 from catdif.data.log import Log
 from catdif.data.pool import Pool
-from catdif.irt.models import Items
+from catdif.irt.items import Items
 from catdif.irt.provisional import START, Tracker, restart, tracker, update
 from catdif.irt.responses import Responses
 from catdif.irt.scoring import Pattern, Scorer, information_se, mean_and_sd, normal_quadrature

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from catdif._runtime.compiled import inlined
-from catdif.irt.models import Items, probabilities
+from catdif.irt.items import Items
+from catdif.irt.models import probabilities
 from catdif.irt.responses import Responses
 
 
@@ -19,7 +20,7 @@ class Answers(NamedTuple):
 
 def generated(theta: np.ndarray, is_focal: np.ndarray, reference: Items, focal: Items) -> Answers:
     no_record = Responses.of(np.zeros(len(theta), int), np.empty(0), np.empty(0))
-    both = Items.of(*(np.concatenate(pair) for pair in zip(reference[:3], focal[:3], strict=True)))
+    both = Items.of(*(np.concatenate(pair) for pair in zip(reference.parameters, focal.parameters, strict=True)))
     return Answers(False, no_record, np.array(theta, float), np.array(is_focal, bool), both)
 
 

@@ -12,7 +12,7 @@ from catdif.data.groups import group_labels
 from catdif.data.log import Log
 from catdif.data.pool import Pool
 from catdif.errors import InputError
-from catdif.irt.models import Items
+from catdif.irt.items import Items
 
 Streams = Callable[[str], np.random.Generator]
 
@@ -61,7 +61,7 @@ def simulate(test: AdaptiveTest, population: Population, stream: Streams) -> Sim
         focal = reference.changed(shift=population.dif_size * biased)
     else:
         slope = reference.slope + test.pool.scaling * population.dif_size * biased
-        focal = Items.of(slope, reference.guessing, reference.steps)
+        focal = Items.of(slope, reference.guessing, reference.steps, reference.is_graded)
     log = test.administer(generated(theta, is_focal, reference, focal), stream("test"))
     return Simulation(log.with_columns(group=group_labels(is_focal), theta_true=theta), biased)
 

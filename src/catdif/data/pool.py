@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,11 @@ from catdif.data.frames import OwnFrame
 from catdif.data.limits import MAX_ITEMS
 from catdif.errors import InputError, counted, listed
 from catdif.irt.frozen import frozen
-from catdif.irt.models import Items
+from catdif.irt.items import Items
 
-MODELS = ("Rasch", "2PL", "3PL", "GPCM")
+GRADED = "GRM"
+WITH_STEPS = ("GPCM", GRADED)
+MODELS = ("Rasch", "2PL", "3PL", *WITH_STEPS)
 
 
 def step_columns(columns: "pd.Index | list[str]") -> list[str]:
@@ -37,8 +40,9 @@ class Pool:
         names = self.table["item"]
         if names.duplicated().any():
             raise InputError(f"{self.name}: has more than one item called {listed(names[names.duplicated()])}.")
-        slope, guessing, _, top_score = self.items
-        is_usable = (slope > 0) & (guessing >= 0) & (guessing < 1) & (top_score > 0)
+        slope, guessing, steps, is_graded, top_score = self.items
+        is_disordered = is_graded & (np.diff(steps, axis=1) <= 0).any(axis=1)
+        is_usable = (slope > 0) & (guessing >= 0) & (guessing < 1) & (top_score > 0) & ~is_disordered
         if not is_usable.all():
             raise InputError(f"{self.name}: these items have no usable parameters: {listed(names[~is_usable])}.")
 
@@ -52,8 +56,9 @@ class Pool:
     @cached_property
     def items(self) -> Items:
         steps = np.array(self.table.reindex(columns=step_columns(self.table.columns) or ["b1"]), float, order="C")
-        steps[:, 0] = np.where(self.table["model"] == "GPCM", steps[:, 0], self.table["b"])
-        return Items.of(self.scaling * self.table["a"].to_numpy(float), self.table["c"].to_numpy(float), steps)
+        steps[:, 0] = np.where(self.table["model"].isin(WITH_STEPS), steps[:, 0], self.table["b"])
+        slope, guessing = self.scaling * self.table["a"].to_numpy(float), self.table["c"].to_numpy(float)
+        return Items.of(slope, guessing, steps, (self.table["model"] == GRADED).to_numpy())
 
     @property
     def attributes(self) -> pd.DataFrame:
@@ -69,7 +74,7 @@ class Pool:
         """A line for the user: the items by model, D, and how the file was read."""
         models = ", ".join(f"{count:,} {model}" for model, count in self.table["model"].value_counts().items())
         attributes = [f"Attributes: {listed(self.attributes)}."] if len(self.attributes.columns) else []
-        summary = f"Pool: {self.name}, {counted(len(self), 'item')} ({models}), D = {self.scaling:g}."
+        summary = f"Pool: {Path(self.name).name}, {counted(len(self), 'item')} ({models}), D = {self.scaling:g}."
         return " ".join([summary, *self.remarks, *attributes])
 
 

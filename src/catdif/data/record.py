@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -29,12 +30,12 @@ class Record:
         return replace(self, log=self.log.of_examinees(~examinees), left_out=(*self.left_out, count))
 
     def description(self) -> str:
-        """A line for the user: what was read, and who was left out and why."""
+        """A line for the user: what was read, and who was left out and why. It may be sent on, so it has no folder."""
         responses = self.log.responses
         is_answered = np.zeros(len(self.item_names), bool)
         is_answered[responses.item] = True
         summary = (
-            f"Read {self.name}: {counted(responses.n_examinees, 'examinee')}, "
+            f"Read {Path(self.name).name}: {counted(responses.n_examinees, 'examinee')}, "
             f"{counted(len(responses.item), 'response')} to {counted(is_answered.sum(), 'item')}."
         )
         return " ".join([summary, *self.remarks, f"Left out: {'; '.join(self.left_out) or 'nobody'}."])

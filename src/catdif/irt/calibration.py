@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catdif.irt.items import Items
 from catdif.irt.marginal import Expectation, expectation, moments
-from catdif.irt.models import Items
 from catdif.irt.responses import Responses
 from catdif.irt.scoring import Quadrature, normal_quadrature
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from catdif._runtime.compiled import inlined, kernel
-from catdif.irt.models import Curves, Items, curves
+from catdif.irt.curves import Curves, curves
+from catdif.irt.items import Items
 from catdif.irt.responses import Responses
 from catdif.irt.scoring import Quadrature, posterior_weights
 

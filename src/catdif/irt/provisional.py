@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from catdif._runtime.compiled import inlined, kernel
-from catdif.irt.models import Items, curves
+from catdif.irt.curves import curves
+from catdif.irt.items import Items
 from catdif.irt.responses import Responses
 from catdif.irt.scoring import BOUND, mean_and_sd, normal_quadrature
 

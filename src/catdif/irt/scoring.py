@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from catdif._runtime.compiled import inlined, inner, kernel
-from catdif.irt.models import Items, curves, information, probabilities, theta_score
+from catdif.irt.curves import curves
+from catdif.irt.items import Items
+from catdif.irt.models import information, probabilities, theta_score
 from catdif.irt.responses import Responses
 
 BOUND = 4.0

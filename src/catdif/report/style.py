@@ -36,7 +36,11 @@ _STYLE: dict[Any, Any] = {
 
 
 class _Figure(Figure):
-    """A notebook draws this without pyplot."""
+    """A notebook draws this without pyplot, and its labels may be in any script."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        cover_labels(self)
+        super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
         return image(self, "png", dpi=120)
@@ -55,7 +59,6 @@ def styled(changes: Mapping[Any, Any] | None = None) -> Iterator[None]:
 
 def image(figure: Figure, kind: str, **options: Any) -> bytes:
     """The figure as "png" or "pdf", with no date in it."""
-    cover_labels(figure)
     with io.BytesIO() as file, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # cover_labels has said so, once
         figure.savefig(file, format=kind, metadata={"CreationDate": None} if kind == "pdf" else {}, **options)

@@ -7,8 +7,8 @@ import pandas as pd
 
 from catdif.dif.data import DifData
 from catdif.dif.marginal.mml import fit_pool
+from catdif.irt.curves import curves
 from catdif.irt.marginal import expectation
-from catdif.irt.models import curves
 
 _MOST_POINTS, _RESPONSES_A_POINT = 7, 30
 

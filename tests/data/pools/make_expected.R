@@ -16,18 +16,30 @@ expect <- function(file, item, probabilities) { # a row for each theta, and a co
 set.seed(1)
 intercepts <- cbind(rnorm(6), c(NA, NA, NA, NA, -2, -1.5))
 responses <- mirt::simdata(matrix(1.3, 6), intercepts, 2000, rep(c("dich", "graded"), c(4, 2)), guess = c(0, 0.25, 0, 0, 0, 0))
-fit <- mirt(responses, 1, c("2PL", "3PL", "2PL", "2PL", "gpcm", "gpcm"), verbose = FALSE)
-write.csv(coef(fit, simplify = TRUE)$items, "mirt_intercepts.csv")
-write.csv(coef(fit, simplify = TRUE), "mirt_whole_list.csv")
-write.csv(coef(fit, simplify = TRUE, IRTpars = TRUE)$items, "mirt_irtpars.csv")
-write.table(coef(fit, simplify = TRUE)$items, "mirt_write_table.txt")
-for (file in list.files(pattern = "^mirt_")) {
-  for (item in colnames(responses)) expect(file, item, probtrace(extract.item(fit, item), thetas))
+scores <- NULL
+for (model in c("gpcm", "graded")) {
+  fit <- mirt(responses, 1, c("2PL", "3PL", "2PL", "2PL", model, model), verbose = FALSE)
+  files <- sprintf("mirt_%s_%s", model, c("intercepts.csv", "whole_list.csv", "irtpars.csv", "write_table.txt"))
+  write.csv(coef(fit, simplify = TRUE)$items, files[1])
+  write.csv(coef(fit, simplify = TRUE), files[2])
+  write.csv(coef(fit, simplify = TRUE, IRTpars = TRUE)$items, files[3])
+  write.table(coef(fit, simplify = TRUE)$items, files[4], quote = FALSE)
+  for (file in files) {
+    for (item in colnames(responses)) expect(file, item, probtrace(extract.item(fit, item), thetas))
+  }
+  patterns <- head(unique(responses[rowSums(responses) %in% 2:6, ]), 25)
+  mle <- fscores(fit, method = "ML", response.pattern = patterns, gradtol = 1e-9)[, 1]
+  eap <- fscores(fit, response.pattern = patterns, quadpts = 201, theta_lim = c(-8, 8))
+  scores <- rbind(scores, data.frame(
+    file = files[1], patterns, mle, mle_se = 1 / sqrt(testinfo(fit, matrix(mle))), eap = eap[, 1], eap_se = eap[, 2]
+  ))
 }
+write.csv(scores, "expected_scores.csv", row.names = FALSE)
 
 bank <- data.frame(
-  id = c("m1", "m2", "m3", "p1"), cats = c(2, 2, 2, 4), model = c("3PLM", "2PLM", "1PLM", "GPCM"),
-  par.1 = c(1.2, 0.8, 1, 0.9), par.2 = c(0.5, -1, 0.3, -0.7), par.3 = c(0.2, NA, NA, 0.6), par.4 = c(NA, NA, NA, 0.1)
+  id = c("m1", "m2", "m3", "g1", "p1"), cats = c(2, 2, 2, 3, 4), model = c("3PLM", "2PLM", "1PLM", "GRM", "GPCM"),
+  par.1 = c(1.2, 0.8, 1, 2.1, 0.9), par.2 = c(0.5, -1, 0.3, -0.4, -0.7), par.3 = c(0.2, NA, NA, 0.9, 0.6),
+  par.4 = c(NA, NA, NA, NA, 0.1)
 )
 write.csv(bank, "irtq.csv")
 write.flexmirt(bank, "flexmirt-prm.txt", rePar = FALSE)
@@ -41,14 +53,14 @@ for (file in c("irtq.csv", "flexmirt-prm.txt")) {
 }
 
 bank <- data.frame(
-  ID = paste0("t", 1:5), MODEL = c("1PL", "2PL", "3PL", "PC", "GPC"),
-  PAR1 = c(0.4, 1.3, 0.9, -0.5, 1.1), PAR2 = c(NA, -0.2, 1, 0.8, -1), PAR3 = c(NA, NA, 0.15, NA, 0.3)
+  ID = paste0("t", 1:6), MODEL = c("1PL", "2PL", "3PL", "PC", "GPC", "GR"),
+  PAR1 = c(0.4, 1.3, 0.9, -0.5, 1.1, 3), PAR2 = c(NA, -0.2, 1, 0.8, -1, -0.2), PAR3 = c(NA, NA, 0.15, NA, 0.3, 1.4)
 )
 write.csv(bank, "testdesign.csv", row.names = FALSE, na = "")
 curves <- TestDesign::calcProb(TestDesign::loadItemPool("testdesign.csv"), thetas)
-for (index in 1:5) expect("testdesign.csv", bank$ID[index], curves[[index]])
+for (index in 1:6) expect("testdesign.csv", bank$ID[index], curves[[index]])
 
-for (model in c("GPCM", "PCM", "RSM")) {
+for (model in c("GPCM", "PCM", "RSM", "GRM")) {
   bank <- catR::genPolyMatrix(3, nrCat = 4, model = model, seed = 1)
   file <- sprintf("catr_%s.csv", tolower(model))
   write.csv(bank, file)

@@ -8,7 +8,7 @@ from catdif._runtime.compiled import inlined
 from catdif.cat.selection.shortlist import Shortlist, SoFar, as_good, offer
 from catdif.cat.settings import Rules
 from catdif.data.pool import Pool
-from catdif.irt.models import information_table
+from catdif.irt.curves import information_table
 from catdif.irt.scoring import BOUND
 
 _POINTS = 801

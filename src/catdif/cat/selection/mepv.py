@@ -12,7 +12,9 @@ from catdif._runtime.compiled import inner
 from catdif.cat.selection.shortlist import Shortlist, SoFar, offer
 from catdif.cat.settings import Rules
 from catdif.data.pool import Pool
-from catdif.irt.models import Items, curves, information, probabilities
+from catdif.irt.curves import curves
+from catdif.irt.items import Items
+from catdif.irt.models import information, probabilities
 from catdif.irt.scoring import normal_quadrature
 
 

@@ -8,7 +8,8 @@ from scipy.special import chdtrc
 from catdif._runtime.compiled import kernel
 from catdif.dif.data import ByItem, DifData
 from catdif.dif.result import OK, Result, z_test
-from catdif.irt.models import Items, probabilities
+from catdif.irt.items import Items
+from catdif.irt.models import probabilities
 
 _COUNT, _RAW, _SQUARED, _SECOND, _THIRD, _FOURTH = range(6)
 

@@ -14,8 +14,8 @@ from scipy.special import chdtr
 from catdif.dif.marginal.ability import Ability
 from catdif.dif.marginal.linking import Line, fit_line
 from catdif.dif.marginal.shrinkage import fit_spread, weighted_line
+from catdif.irt.items import Items
 from catdif.irt.marginal import Expectation, expectation, moments
-from catdif.irt.models import Items
 from catdif.irt.responses import Responses
 
 DRIFT, SLOPE_DRIFT, DIF, SLOPE_DIF = range(4)

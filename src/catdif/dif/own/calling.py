@@ -74,7 +74,9 @@ def _breach_of_contract(answer: dict[str, list[Any]], item: np.ndarray) -> str:
 
 def run_own(method: Method, data: DifData) -> Result:
     """Run a user's method. Raises InputError only if its file cannot be loaded."""
-    log, pool = _log_frame(data), data.pool.table.assign(scaling=data.pool.scaling)
+    log = _log_frame(data)
+    # A pool that `simulate` wrote says which items it biased.
+    pool = data.pool.table.drop(columns="biased", errors="ignore").assign(scaling=data.pool.scaling)
     seed = zlib.crc32(data.responses.response) // 2  # from the log alone, and within R's integers
     request = ("run_method", [_for_r(log), _for_r(pool), [seed]]) if _is_r(method) else (log, pool, seed)
     failure = ERROR

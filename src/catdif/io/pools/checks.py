@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from catdif.data.labels import folded
-from catdif.data.pool import MODELS, step_columns
+from catdif.data.pool import GRADED, MODELS, WITH_STEPS, step_columns
 from catdif.errors import InputError
 from catdif.io.tables.columns import Columns
 
@@ -36,7 +36,7 @@ def check_items(table: Columns, names: np.ndarray, models: np.ndarray, found: pd
     a, b, c, upper, cats = (found[name].to_numpy() for name in ("a", "b", "c", "upper", "cats"))
     steps = found[step_columns(found.columns)].to_numpy()
     has_step, is_stated = ~np.isnan(steps), np.isin(models, MODELS)
-    is_gpcm, is_dichotomous = models == "GPCM", is_stated & (models != "GPCM")
+    needs_steps = np.isin(models, WITH_STEPS)
     difficulties = np.column_stack([b, steps])
 
     def report(is_bad: np.ndarray, cause: str) -> None:
@@ -61,11 +61,14 @@ def check_items(table: Columns, names: np.ndarray, models: np.ndarray, found: pd
         f"has a difficulty beyond ±{_FURTHEST_B} logits",
     )
     report(np.isnan(a), "has no a")
-    report(np.isnan(b) & ~is_gpcm & ~has_step.any(axis=1), "has no b")
+    report(np.isnan(b) & ~needs_steps & ~has_step.any(axis=1), "has no b")
     report(np.isnan(c), "is 3PL but has no c")
-    report(is_gpcm & ~has_step.any(axis=1), "is GPCM but has no steps b1, b2, ...")
+    report(needs_steps & ~has_step.any(axis=1), "is {model} but has no steps b1, b2, ...")
     report((has_step[:, 1:] & ~has_step[:, :-1]).any(axis=1), "has a gap in its steps b1, b2, ...")
-    report(is_dichotomous & has_step.any(axis=1), "is {model} but has steps b1, b2, ...")
+    report(is_stated & ~needs_steps & has_step.any(axis=1), "is {model} but has steps b1, b2, ...")
     report(is_stated & (models != "3PL") & (c > 0), "is {model} but has c = {c:g}")
+    with np.errstate(invalid="ignore"):  # between two infinities
+        is_disordered = (np.diff(steps, axis=1) <= 0).any(axis=1)
+    report((models == GRADED) & is_disordered, "is graded, so its steps must rise from b1 on")
     n_categories = np.maximum(has_step.sum(axis=1), 1) + 1
     report(np.isfinite(cats) & (cats != n_categories), "has {cats:g} categories, which its parameters do not give")

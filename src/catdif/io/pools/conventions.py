@@ -5,12 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 
-from catdif.data.pool import MODELS
+from catdif.data.pool import GRADED, MODELS
 from catdif.errors import InputError, option
 from catdif.io.tables.columns import Columns
 from catdif.io.tables.sheet import column_key
 
-UNSTATED, UNKNOWN, GRADED = "", "?", "GRM"
+UNSTATED, UNKNOWN = "", "?"
 _MODEL_NAMES = {
     UNSTATED: ("", "na", "drm"),  # irtQ's DRM is any dichotomous model
     "Rasch": ("rasch", "1pl", "1plm"),

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from catdif.data.limits import MAX_ITEMS, MAX_STEPS
-from catdif.data.pool import MODELS, Pool, step_columns
+from catdif.data.pool import WITH_STEPS, Pool, step_columns
 from catdif.errors import InputError, listed, option
 from catdif.io.pools.checks import check_items, check_scale
-from catdif.io.pools.conventions import GRADED, UNSTATED, our_parameters, stated_models
+from catdif.io.pools.conventions import UNSTATED, our_parameters, stated_models
 from catdif.io.pools.flexmirt import flexmirt_sheet, is_flexmirt
 from catdif.io.pools.names import assign_roles, mapped_roles, usual_role
 from catdif.io.pools.winsteps import aligned_winsteps_sheet, is_aligned_winsteps, winsteps_roles
@@ -76,11 +76,6 @@ def _settle_models(table: Columns, found: pd.DataFrame, models: np.ndarray, item
         raise InputError(
             f"{table.name}: the pool gives its items another model than {option('item_model', item_model)}."
         )
-    table.report(
-        models == GRADED,
-        lambda _: f"the model is '{GRADED}'; catdif has {', '.join(MODELS)}",
-        common_cause="catdif does not have the graded response model (GRM)",
-    )
     return models
 
 
@@ -132,7 +127,7 @@ def read_pool(source: Source, layout: PoolFormat | None = None, log_title: str |
         is_misplaced = is_dichotomous & found["b"].isna() & found[steps[1:]].isna().all(axis=1)
         found["b"], found["b1"] = found["b"].mask(is_misplaced, found["b1"]), found["b1"].mask(is_misplaced)
     has_slopes = "a" in roles or "par1" in roles
-    has_unit_slope = np.isin(models, ["Rasch", "PCM"]) | (np.isin(models, [UNSTATED, "GPCM"]) & (not has_slopes))
+    has_unit_slope = np.isin(models, ["Rasch", "PCM"]) | (np.isin(models, [UNSTATED, *WITH_STEPS]) & (not has_slopes))
     found["a"] = found["a"].mask(has_unit_slope & found["a"].isna(), 1.0)
     found["c"] = found["c"].mask((models != "3PL") & found["c"].isna(), 0.0)
     check_scale(table.name, found.replace(np.inf, np.nan), layout.scaling)
@@ -140,7 +135,7 @@ def read_pool(source: Source, layout: PoolFormat | None = None, log_title: str |
     check_items(table, names, models, found)
     problems.raise_if_any()
 
-    found["b"] = found["b"].mask(models == "GPCM", found[steps].mean(axis=1))
+    found["b"] = found["b"].mask(np.isin(models, WITH_STEPS), found[steps].mean(axis=1))
     described = {_attribute_name(table.titles[column]): np.asarray(table.text[column]) for column in attributes}
     parts = [pd.DataFrame({"item": names, "model": models}), found[["a", "b", "c", *steps]], pd.DataFrame(described)]
     name = "the data frame" if isinstance(source, pd.DataFrame) else table.name

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -141,6 +142,7 @@ def read_groups(
                 f"in {table.name}."
             )
         groups, how = _by_id(table, column, examinees), f"its column {table.titles[column] or 'of row names'}"
-    responses.remarks.append(f"Took the groups from {table.name}, matched by {how}.")
-    responses.left_out += [f"from {table.name}, {part}" for part in table.left_out]
+    file_name = Path(table.name).name
+    responses.remarks.append(f"Took the groups from {file_name}, matched by {how}.")
+    responses.left_out += [f"from {file_name}, {part}" for part in table.left_out]
     return groups, sheet.value_labels.get(table.titles["group"], {})

@@ -1,0 +1,47 @@
+"""Item parameters as kernels use them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from catdif.irt.frozen import frozen
+
+
+class Items(NamedTuple):
+    """An entry an item. All arrays are read-only."""
+
+    slope: np.ndarray  # D a
+    guessing: np.ndarray
+    steps: np.ndarray  # [item, step]: b, or b_1, b_2, ...; NaN past the item's last step
+    is_graded: np.ndarray  # whether its steps are those of the graded model, not of partial credit
+    top_score: np.ndarray
+
+    @classmethod
+    def of(
+        cls, slope: np.ndarray, guessing: np.ndarray, steps: np.ndarray, is_graded: np.ndarray | bool = False
+    ) -> "Items":
+        """From the parameters. The top score is the number of steps."""
+        top_score = frozen(np.isfinite(steps).sum(axis=1), np.int64)
+        is_graded = frozen(np.full(len(slope), is_graded), bool)
+        return cls(frozen(slope, float), frozen(guessing, float), frozen(steps, float), is_graded, top_score)
+
+    @property
+    def parameters(self) -> tuple[np.ndarray, ...]:
+        """The arguments of `of`."""
+        return self.slope, self.guessing, self.steps, self.is_graded
+
+    @property
+    def n_categories(self) -> int:
+        return self.steps.shape[1] + 1
+
+    @property
+    def location(self) -> np.ndarray:
+        return np.nanmean(self.steps, axis=1)
+
+    def changed(self, shift: np.ndarray | float = 0.0, factor: np.ndarray | float = 1.0) -> "Items":
+        """These items made harder by `shift` and steeper by `factor`."""
+        return Items.of(self.slope * factor, self.guessing, self.steps + np.reshape(shift, (-1, 1)), self.is_graded)
+
+    def take(self, chosen: np.ndarray) -> "Items":
+        """The items that a mask or indices choose."""
+        return Items.of(*(values[chosen] for values in self.parameters))
