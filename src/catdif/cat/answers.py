@@ -11,6 +11,8 @@ from catdif.irt.responses import Responses
 
 
 class Answers(NamedTuple):
+    """The examinees as the loop meets them."""
+
     is_recorded: bool
     record: Responses
     theta: np.ndarray
@@ -19,12 +21,14 @@ class Answers(NamedTuple):
 
 
 def generated(theta: np.ndarray, is_focal: np.ndarray, reference: Items, focal: Items) -> Answers:
+    """Examinees of true ability `theta`, who answer each group's true items."""
     no_record = Responses.of(np.zeros(len(theta), int), np.empty(0), np.empty(0))
     both = Items.of(*(np.concatenate(pair) for pair in zip(reference.parameters, focal.parameters, strict=True)))
     return Answers(False, no_record, np.array(theta, float), np.array(is_focal, bool), both)
 
 
 def recorded(record: Responses, items: Items) -> Answers:
+    """Examinees who give the responses in `record`."""
     return Answers(True, record, np.empty(0), np.empty(0, np.bool_), items)
 
 
@@ -39,6 +43,7 @@ def load_examinee(answers: Answers, examinee: int, known: np.ndarray) -> None:
 
 @inlined
 def draw(answers: Answers, examinee: int, item: int, uniform: float, probability: np.ndarray) -> int:
+    """A generated examinee's response, from a uniform random number. `probability` is working space."""
     items = answers.true_items
     version = item + len(items.slope) // 2 * answers.is_focal[examinee]
     probabilities(items, version, answers.theta[examinee], probability)

@@ -15,6 +15,8 @@ TIMSS_SHARES = (
 
 
 class Constraints(NamedTuple):
+    """A blueprint: for each constraint, its items and the bounds on their share of a test."""
+
     names: list[str]
     has: np.ndarray  # [item, constraint]
     lower: np.ndarray

@@ -14,6 +14,7 @@ _ROUNDING = 1e-9
 
 
 def most_uses(rate: float, n_examinees: int) -> int:
+    """How often an item may be given in all, at the maximum exposure `rate`."""
     return math.floor(rate * n_examinees + _ROUNDING)
 
 

@@ -18,6 +18,8 @@ Streams = Callable[[str], np.random.Generator]
 
 
 class Simulation(NamedTuple):
+    """A log, and the truth about its items."""
+
     log: Log
     biased: np.ndarray  # a mask over the pool
 

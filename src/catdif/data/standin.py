@@ -12,6 +12,8 @@ SEED = 2019
 
 
 class Moments(NamedTuple):
+    """What a generated parameter's values should be like."""
+
     mean: float
     sd: float
     low: float

@@ -69,6 +69,7 @@ def _count(responses: Responses, is_focal: np.ndarray, interval: np.ndarray, cou
 def clean(
     responses: Responses, is_focal: np.ndarray, theta_before: np.ndarray, top_score: np.ndarray, settings: Cleaning
 ) -> Cleaned:
+    """Count each item's responses by interval, group and response, and decide its fate."""
     counts = np.zeros((len(top_score), settings.intervals, 2, 2), np.int32)
     _count(responses, is_focal, interval_of(theta_before, settings.intervals), counts)
     cells = _by_cell(counts)

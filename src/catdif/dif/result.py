@@ -50,6 +50,7 @@ def over_pool(values: np.ndarray, chosen: np.ndarray, elsewhere: object = np.nan
 
 
 def two_sided_p(z: np.ndarray) -> np.ndarray:
+    """The p value of a standard normal statistic."""
     return 2 * ndtr(-np.abs(z))
 
 

@@ -23,5 +23,6 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def write_text(text: str, path: Path) -> None:
+    """Write UTF-8 text."""
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8")

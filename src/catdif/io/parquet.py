@@ -35,11 +35,13 @@ def opened(path: Path) -> Iterator[pq.ParquetFile]:
 
 
 def read_stamp(path: Path) -> dict[str, Any]:
+    """What the file says of the settings that made it, or {}."""
     with opened(path) as file:
         return json.loads((file.schema_arrow.metadata or {}).get(_STAMP_KEY, b"{}"))
 
 
 def read_parquet(path: Path) -> pd.DataFrame:
+    """The whole file. Raises InputError if it is missing, damaged or from a later catdif."""
     with opened(path) as file:
         return file.read(use_threads=False).to_pandas()
 
@@ -80,6 +82,7 @@ class RowGroups:
 
 @contextmanager
 def row_groups(path: Path, stamp: Mapping[str, Any]) -> Iterator[RowGroups]:
+    """A writer whose file takes its place only once the block has ended well."""
     with atomic(path) as partial:
         writer = RowGroups(partial, stamp)
         try:
@@ -89,5 +92,6 @@ def row_groups(path: Path, stamp: Mapping[str, Any]) -> Iterator[RowGroups]:
 
 
 def write_parquet(table: pd.DataFrame, path: Path, stamp: Mapping[str, Any] | None = None) -> None:
+    """Write a table as one row group, with `stamp` in its metadata."""
     with row_groups(path, stamp or {}) as writer:
         writer.add(pa.Table.from_pandas(table, preserve_index=False))

@@ -18,6 +18,8 @@ _PRIOR_PRECISION = np.array([0.01, 1.0])
 
 
 class Calibration(NamedTuple):
+    """The items' parameters, and how the fit ended."""
+
     a: np.ndarray  # all 1 for the Rasch model
     b: np.ndarray
     ability_sd: float

@@ -29,6 +29,7 @@ class Tracker(NamedTuple):
 
 
 def tracker(items: Items, estimator: str, n_nodes: int = NODES) -> Tracker:
+    """A tracker of the estimate "mle" or "eap" on `n_nodes` points of [-4, 4]."""
     nodes, prior = normal_quadrature(n_nodes)
     table = curves(items, nodes).probability
     return Tracker(estimator == "mle", nodes, prior, table, items.top_score, prior.copy(), np.zeros(2, np.int64))
@@ -36,6 +37,7 @@ def tracker(items: Items, estimator: str, n_nodes: int = NODES) -> Tracker:
 
 @inlined
 def restart(track: Tracker) -> None:
+    """Begin a new examinee."""
     track.points[0] = track.points[1] = 0
     for node in range(len(track.nodes)):
         track.posterior[node] = track.prior[node]

@@ -17,11 +17,15 @@ _SEARCH_GRID = np.linspace(-BOUND, BOUND, 161)
 
 
 class Scores(NamedTuple):
+    """An estimate and its standard error for each examinee."""
+
     theta: np.ndarray
     se: np.ndarray
 
 
 class Quadrature(NamedTuple):
+    """A distribution of ability, as weights that sum to 1 on nodes."""
+
     nodes: np.ndarray
     weights: np.ndarray
 

@@ -28,6 +28,8 @@ class Stored(NamedTuple):
 
 
 class Criteria(NamedTuple):
+    """What fits are judged by."""
+
     alpha: float
     min_usable_share: float
     true_shift: float | None  # of a biased item, if its DIF is a shift

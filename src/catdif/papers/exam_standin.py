@@ -20,6 +20,7 @@ _N_BIASED, _BIASED_CENTRE, _DIF_SIZES, _SHARE_AGAINST_FOCAL = 84, 0.3, (0.25, 0.
 
 
 def standin_exam(seed: int) -> Record:
+    """Generated responses of 3,259 examinees to 360 Rasch items, with their groups and true abilities."""
     stream = streams(seed)
     b = stratified(_DIFFICULTY, stream("exam items").random(_N_ITEMS))
     rng = stream("exam dif")

@@ -28,6 +28,7 @@ _TOLERANCES = {"bias": 0.010, "mse": 0.010, "correlation": 0.005, "csem": 0.012,
 
 
 def published(name: str, **options: Any) -> pd.DataFrame:
+    """One of the paper's tables. `options` go to pandas.read_csv."""
     return pd.read_csv(Path(__file__).with_suffix("") / f"{name}.csv", **options)
 
 

@@ -31,6 +31,8 @@ TRUTH = "true ability"
 
 
 class Origin(NamedTuple):
+    """What was analysed, for the report."""
+
     data: str  # what the responses are
     reference: str
     focal: str

@@ -52,6 +52,7 @@ def _by_band(bands: pd.DataFrame, measure: str, titles: dict[str, str]) -> Figur
 def posthoc_figures(
     items: pd.DataFrame, bands: pd.DataFrame, reference: str, focal: str
 ) -> Iterator[tuple[str, Figure]]:
+    """Each figure with the name of its files. `bands` is Table 4."""
     titles = {"everyone": "Everyone", "reference": f"Reference: {reference}", "focal": f"Focal: {focal}"}
     yield "posthoc_figure1", _difficulties(items)
     for number, measure in enumerate(_MEASURES, start=2):

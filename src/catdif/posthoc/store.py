@@ -13,6 +13,7 @@ _FIXED = "fixed form"
 
 
 def write_posthoc(study: Posthoc, items: Path, examinees: Path) -> None:
+    """Store the analysis."""
     columns = {"is_focal": study.is_focal, **{f"{_FIXED}/{name}": theta for name, theta in study.fixed_form.items()}}
     columns |= {
         f"{name}/{column}": values.to_numpy()
@@ -25,6 +26,7 @@ def write_posthoc(study: Posthoc, items: Path, examinees: Path) -> None:
 
 
 def read_posthoc(items: Path, examinees: Path) -> Posthoc:
+    """What `write_posthoc` stored."""
     people, stamp = read_parquet(examinees), read_stamp(examinees)
     is_focal = people.pop("is_focal").to_numpy()
     people.columns = people.columns.str.split("/", expand=True)

@@ -43,6 +43,7 @@ def _described(values: pd.Series) -> dict[str, float]:
 
 
 def difficulties(study: Posthoc) -> pd.DataFrame:
+    """Table 1: the difficulties of each set of items."""
     b, flagged = study.items["b"], study.items["flagged"]
     sets = {
         ALL: b,
@@ -54,6 +55,7 @@ def difficulties(study: Posthoc) -> pd.DataFrame:
 
 
 def fixed_form_abilities(study: Posthoc) -> pd.DataFrame:
+    """Table 2: each group's abilities from each set of items."""
     return pd.DataFrame(
         {"items": name, "group": group, "n": members.sum(), **_described(pd.Series(theta[members]))}
         for name, theta in study.fixed_form.items()
@@ -62,6 +64,7 @@ def fixed_form_abilities(study: Posthoc) -> pd.DataFrame:
 
 
 def accuracy_by_group(study: Posthoc) -> pd.DataFrame:
+    """Table 3: the adaptive test against the reference abilities, by group."""
     return pd.DataFrame(
         {"condition": condition, "group": group, **_accuracy(study, condition, members)}
         for group, members in _groups(study).items()

@@ -18,6 +18,7 @@ _ENVIRONMENT.tests["known"] = lambda number: not math.isnan(number)
 
 
 def render(template: str, **values: Any) -> str:
+    """The page that a file of templates/ gives."""
     return _ENVIRONMENT.get_template(template).render(version=version("catdif"), **values)
 
 

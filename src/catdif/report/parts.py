@@ -25,6 +25,8 @@ _LATEX |= {"R²": "$R^2$", "·": r"$\cdot$", "θ": r"$\theta$", "±": r"$\pm$"}
 
 @dataclass
 class Table:
+    """A table to publish. Its name is that of its files and of its caption."""
+
     name: str
     data: pd.DataFrame  # the CSV file
     layout: pd.DataFrame | None = None  # for reading, if that differs
@@ -38,6 +40,7 @@ def caption(name: str) -> tuple[str, str]:
 
 
 def shown(value: Any) -> str:
+    """A cell as a page shows it."""
     if pd.isna(value):
         return ""
     return f"{round(value, 3) + 0.0:.3f}" if isinstance(value, float) else str(value)
@@ -107,4 +110,5 @@ def publish(
 
 
 def save_part(part: dict[str, Any], path: Path) -> None:
+    """Store what `publish` returned, for the rule that makes the page."""
     write_text(json.dumps(part), path)

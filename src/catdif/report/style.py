@@ -66,6 +66,7 @@ def image(figure: Figure, kind: str, **options: Any) -> bytes:
 
 
 def series(index: int) -> dict[str, Any]:
+    """The colour and marker of a figure's series, counted from 0."""
     return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
 
 
@@ -76,5 +77,6 @@ def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figu
 
 
 def legend_above(figure: Figure, axes: Any) -> None:
+    """One legend over the whole figure, from the series of `axes`."""
     handles, labels = axes.get_legend_handles_labels()
     figure.legend(handles, labels, loc="outside upper center", ncols=min(max(len(labels), 1), 7))

@@ -14,6 +14,8 @@ _MOST_POINTS, _RESPONSES_A_POINT = 7, 30
 
 
 class ItemCurves(NamedTuple):
+    """What is drawn for one item."""
+
     theta: np.ndarray
     expected: np.ndarray  # the reference group's fitted score, which both groups would follow without DIF
     observed: list[np.ndarray]  # for each group, rows of θ and mean score

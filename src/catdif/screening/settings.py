@@ -15,6 +15,7 @@ FILES = ("items.csv", "items.xlsx", "report.html")
 
 
 def uses_engine(values: Values) -> bool:
+    """Whether any of the methods asked for fits through an engine."""
     return any(method.uses_engine for method in methods_named(values["methods"]))
 
 

@@ -85,6 +85,7 @@ def declared_by(*groups: type[Settings], without: Iterable[str] = (), **defaults
 
 
 def defaults_of(declared: Declared) -> dict[str, Any]:
+    """Each setting's default, by name."""
     return {name: one.default for name, one in declared.items()}
 
 

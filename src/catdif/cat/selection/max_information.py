@@ -22,6 +22,7 @@ class ByInformation(NamedTuple):
 
 
 def prepare(pool: Pool, rules: Rules) -> ByInformation:
+    """Sort the pool by information at each grid point."""
     table = information_table(pool.items, np.linspace(-BOUND, BOUND, _POINTS))
     order = table.argsort(axis=1)[:, ::-1]
     return ByInformation(order.astype(np.uint32), np.take_along_axis(table, order, axis=1))
@@ -29,11 +30,13 @@ def prepare(pool: Pool, rules: Rules) -> ByInformation:
 
 @inlined
 def grid_point(theta: float) -> int:
+    """The index of the grid point nearest to θ."""
     return int((theta + BOUND) / (2 * BOUND) * (_POINTS - 1) + 0.5)
 
 
 @inlined
 def rank(rule: ByInformation, test: SoFar, theta: float, best: Shortlist) -> None:
+    """Offer the most informative eligible items to `best`."""
     point = grid_point(theta)
     for place in range(rule.item.shape[1]):
         item, penalty = rule.item[point, place], -rule.information[point, place]

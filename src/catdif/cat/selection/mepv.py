@@ -19,6 +19,8 @@ from catdif.irt.scoring import normal_quadrature
 
 
 class Mepv(NamedTuple):
+    """What the rule tabulates once."""
+
     items: Items
     nodes: np.ndarray
     likelihood: np.ndarray  # [node, outcome], an outcome being an item's category
@@ -27,6 +29,7 @@ class Mepv(NamedTuple):
 
 
 def prepare(pool: Pool, rules: Rules) -> Mepv:
+    """Tabulate every outcome's likelihood on the rule's nodes."""
     items, nodes = pool.items, normal_quadrature(rules.nodes).nodes
     likelihood = curves(items, nodes).probability.reshape(-1, len(nodes)).T.copy()
     return Mepv(items, nodes, likelihood, np.empty((3, likelihood.shape[1])), np.empty(items.n_categories))
@@ -51,6 +54,7 @@ def _moments_after_each_outcome(rule: Mepv, posterior: np.ndarray) -> None:
 
 @inner
 def rank(rule: Mepv, test: SoFar, theta: float, best: Shortlist) -> None:
+    """Offer each eligible item to `best`, with its expected posterior variance."""
     _moments_after_each_outcome(rule, test.posterior)
     variance = rule.moments[2]
     for item in range(len(test.eligible)):

@@ -10,6 +10,8 @@ _ROUNDING = 1e-12  # relative. Rasch items often tie, and the last digits differ
 
 
 class SoFar(NamedTuple):
+    """What a rule may know of the test under way."""
+
     given: np.ndarray  # the items given to this examinee, in order
     eligible: np.ndarray  # a mask over the pool
     posterior: np.ndarray  # over the nodes of `normal_quadrature(rules.nodes)`
@@ -24,6 +26,7 @@ class Shortlist(NamedTuple):
 
 @inlined
 def clear(best: Shortlist) -> None:
+    """Empty the shortlist."""
     for place in range(len(best.item)):
         best.item[place], best.penalty[place] = -1, np.inf
 

@@ -20,6 +20,8 @@ _TIE = 1e-9
 
 
 class WeightedPenalty(NamedTuple):
+    """What the rule tabulates once, and its working space."""
+
     overall: ByInformation
     by_cell: ByInformation  # cell after cell, each from most to least informative
     most_information: np.ndarray  # [point, cell]
@@ -43,6 +45,7 @@ def constraint_penalty(share: np.ndarray, lower: np.ndarray, upper: np.ndarray) 
 
 
 def prepare(pool: Pool, rules: Rules) -> WeightedPenalty:
+    """Sort the pool into cells, and tabulate each constraint's penalty for every count."""
     _, has, lower, upper = constraints(pool, rules.blueprint)
     cells, cell_of = np.unique(has, axis=0, return_inverse=True)
 
@@ -138,6 +141,7 @@ def _cell_in_turn(turn: int, best_cell: int) -> int:
 
 @inlined
 def rank(rule: WeightedPenalty, test: SoFar, theta: float, best: Shortlist) -> None:
+    """Offer the eligible items that could be among the best to `best`, with their penalties."""
     _count_latest(rule, test)
     point, place = grid_point(theta), 0
     while not test.eligible[rule.overall.item[point, place]]:

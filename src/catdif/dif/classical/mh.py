@@ -29,6 +29,7 @@ def _ets_class(delta: np.ndarray, se: np.ndarray, p: np.ndarray) -> np.ndarray:
 
 
 def test(data: DifData) -> Result:
+    """The estimate is the pooled log odds ratio, and the test is χ² with the continuity correction."""
     status = data.status(polytomous=False)
     estimate, se, chi2 = np.full((3, len(status)), np.nan)
     with np.errstate(all="ignore"):

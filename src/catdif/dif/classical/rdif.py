@@ -70,6 +70,7 @@ def _residuals(data: DifData) -> _Residuals:
 
 
 def raw(data: DifData) -> Result:
+    """RDIF_R: the focal group's mean residual less the reference group's."""
     found = _residuals(data)
     return z_test(data.status(), found.n, found.raw, np.sqrt(found.raw_variance))
 

@@ -7,6 +7,7 @@ import numpy as np
 from catdif.dif.marginal.anchoring import locate_constant, true_shifts
 
 _USELESS_SE = 0.75  # an item this imprecise says nothing about the line, and only costs time
+_MOST_CANCELLED = 3  # so an SE grows at most √3 times; a safeguard that was chosen, not derived
 
 
 class Line(NamedTuple):
@@ -44,11 +45,12 @@ def fit_line(
     weight = useful * (1 - doubt / variance) / variance  # negative between two clusters
     centre = np.average(difficulty, weights=weight.clip(0) + 1e-12)
     distance = difficulty - centre
-    precision = max(weight @ distance**2, weight.clip(0) @ distance**2 / 3) + 1 / prior[1]
+    # Negative weights could cancel the rest, so the information is kept above a share of the positive ones.
+    precision = max(weight @ distance**2, weight.clip(0) @ distance**2 / _MOST_CANCELLED) + 1 / prior[1]
     stretch = (pull @ distance + prior[0] / prior[1]) / precision
 
     # Take each item's own pull out of the line before measuring it against the line.
-    own_line = 1 / max(weight.sum(), weight.clip(0).sum() / 3, 1e-12) + distance**2 / precision
+    own_line = 1 / max(weight.sum(), weight.clip(0).sum() / _MOST_CANCELLED, 1e-12) + distance**2 / precision
     inflation = 1 / (1 - (weight * own_line).clip(0, 0.8))
     estimate = shift - mean - stretch * distance + own_line * inflation * pull
     line_variance = (mean_variance + distance**2 / precision) * inflation

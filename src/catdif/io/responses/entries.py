@@ -193,6 +193,7 @@ def repeats(examinee: np.ndarray, value: np.ndarray) -> np.ndarray:
 
 
 def retake_advice() -> str:
+    """What to do about examinees who appear twice."""
     return (
         f"If some sat the test again, name the column that tells their sittings apart, as in "
         f"{option('columns', {'attempt': 'NAME'})}, and choose {option('attempt', 'first')} or "

@@ -60,18 +60,22 @@ def filled(row: list[str]) -> int:
 
 
 def numbered_columns(count: int) -> list[str]:
+    """The names 1, 2, ..."""
     return [str(number + 1) for number in range(count)]
 
 
 def titles_left_out(count: int) -> tuple[str, ...]:
+    """The title lines, as an entry of `Sheet.left_out`."""
     return (f"{counted(count, 'line')} above the header",) if count else ()
 
 
 def is_too_large(n_rows: float, n_columns: int) -> bool:
+    """Whether a table is over the limits."""
     return n_rows > MAX_ROWS or n_rows * n_columns > MAX_CELLS
 
 
 def check_size(name: str, n_rows: int, n_columns: int) -> None:
+    """Raise InputError if a table is over the limits."""
     if is_too_large(n_rows, n_columns):
         raise InputError(
             f"{name}: over the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells. Use a sample of examinees."

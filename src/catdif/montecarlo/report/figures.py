@@ -44,6 +44,7 @@ def _condition_labels(results: Results) -> dict[str, str]:
 
 
 def pool_parameters(pool: Pool) -> Figure:
+    """Histograms of a, b and c, by model."""
     table = pool.table
     figure, axes = panels(1, 3, 2.4)
     for ax, column, name in zip(axes, "abc", ["Discrimination a", "Difficulty b", "Guessing c"], strict=True):
@@ -69,6 +70,7 @@ def pool_parameters(pool: Pool) -> Figure:
 
 
 def error_rates(results: Results) -> Figure:
+    """Type I error and power by condition and method, with 95% Monte Carlo intervals."""
     labels, methods = _condition_labels(results), results.study.methods
     row_height = max(0.19, 0.035 * len(methods))
     figure, axes = panels(1, 2, 1.3 + row_height * len(labels), sharey=True)
@@ -99,6 +101,7 @@ def error_rates(results: Results) -> Figure:
 
 
 def method_map(results: Results) -> Figure:
+    """The same rates among items with many responses, as shaded grids."""
     labels, methods, alpha = _condition_labels(results), results.study.methods, results.study.alpha
     table = results.table("unconditional", UNCONDITIONAL)
     table = table[table["min_responses"] == LARGE]
@@ -142,6 +145,7 @@ def method_map(results: Results) -> Figure:
 
 
 def fit_quality(results: Results) -> Figure:
+    """The shares of usable and of singular fits, by the item's number of responses."""
     table = results.table("convergence", CONVERGENCE)
     figure, axes = panels(1, 2, 2.9, sharey=True)
     for ax, fact in zip(axes, ["usable", "singular"], strict=True):
@@ -163,6 +167,7 @@ def fit_quality(results: Results) -> Figure:
 
 
 def exposure(results: Results) -> Figure:
+    """The items' exposure rates, by test length and limit."""
     table = results.table("exposure", ["share_of_pool", "exposure"], factors=["length", "max_exposure"])
     figure, [ax] = panels(1, 1, 3)
     for index, ((length, limit), rows) in enumerate(table.groupby(["length", "max_exposure"])):
@@ -176,6 +181,7 @@ def exposure(results: Results) -> Figure:
 
 
 def content_shares(results: Results) -> Figure:
+    """The achieved content shares against the blueprint's bounds."""
     table: pd.DataFrame = results.table("content", ["constraint", "share", "lower", "upper"], factors=["length"])
     names = list(table["constraint"].unique())
     figure, [ax] = panels(1, 1, 1.2 + 0.28 * len(names))
@@ -210,6 +216,7 @@ def content_shares(results: Results) -> Figure:
 
 
 def study_figures(results: Results, pool: Pool) -> Iterator[tuple[str, Figure]]:
+    """Every figure, with the name of its files."""
     yield "figure6", pool_parameters(pool)
     for draw in (error_rates, method_map, fit_quality, exposure, content_shares):
         yield draw.__name__, draw(results)

@@ -15,6 +15,7 @@ _BAND = 0.3  # a method holds its level within this share of alpha: 3.5% to 6.5%
 
 
 def span(values: pd.Series, digits: int = 3) -> str:
+    """Such as "0.041 to 0.058"."""
     low, high = (f"{value:.{digits}f}" for value in (values.min(), values.max()))
     return low if low == high else f"{low} to {high}"
 
@@ -90,6 +91,7 @@ def study_findings(tables: dict[str, Table], alpha: float) -> list[str]:
 
 
 def audit_findings(audit: pd.DataFrame, n_items: int) -> list[str]:
+    """The audit's verdict in words."""
     checks = audit[audit["n_fits"] > 0]
     outcome = "failed" if (checks["verdict"] == "failed").any() else "passed"
     return [

@@ -18,10 +18,12 @@ _COUNTS = ["n_items", "n_fits", "min_responses", "n_replications"]
 
 
 def label(method: str) -> str:
+    """A stored method name as reports show it."""
     return method_called(method).label
 
 
 def source_note(pools: Iterable[str]) -> str:
+    """The line under each table and figure that says what was simulated on."""
     return f"Simulated on {' and '.join(dict.fromkeys(map(describe_pool, pools)))}."
 
 
@@ -51,6 +53,8 @@ class Design(NamedTuple):
 
 
 class Results:
+    """All conditions' summaries, from which tables and figures are cut."""
+
     def __init__(self, study: Design, summaries: list[Path]) -> None:
         """`summaries` are in the order of the study's conditions."""
         self.study = study

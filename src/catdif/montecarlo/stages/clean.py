@@ -33,6 +33,7 @@ def clean_batch(
 
 
 def read_cleaned(fates: Path, cells: Path, cleaning: Cleaning) -> Iterator[Cleaned]:
+    """What `clean_batch` stored, a replication at a time."""
     for items, filled in zip(read_row_groups(fates), read_row_groups(cells), strict=True):
         counts = np.zeros((len(items), cleaning.intervals, 2, 2), np.int32)
         counts[tuple(filled[axis].to_numpy() for axis in _AXES)] = filled["count"].to_numpy()

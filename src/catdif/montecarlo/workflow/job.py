@@ -15,6 +15,8 @@ from catdif.io.atomic import write_text
 
 
 class Job(NamedTuple):
+    """A rule's inputs, outputs, params and wildcards."""
+
     input: dict[str, Any]  # a Path, or a list of them
     output: dict[str, Any]
     params: Any

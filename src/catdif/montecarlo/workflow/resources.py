@@ -24,6 +24,7 @@ def method_seconds(method: Method, engine: str) -> float:
 
 
 def minutes(stage: str, settings: Values, replications: int, attempt: int, methods: list[Method], engine: str) -> int:
+    """The time to ask for a stage's job of `replications` logs, on its `attempt` counted from 1."""
     each = sum(method_seconds(method, engine) for method in methods) if stage == "fit" else _SECONDS[stage]
     if stage == "simulate" and settings["selection"] == "mepv":
         each *= 50

@@ -20,6 +20,8 @@ _PAPERS_ITEMS = {"model_item": "MP72140", "curve_item": "MP72227"}
 
 
 class Shown(NamedTuple):
+    """The items that the example's tables and figures show."""
+
     four: list[str]  # Figure 4
     model_item: str  # Tables 1 and 2
     curve_item: str  # Figures 2 and 5

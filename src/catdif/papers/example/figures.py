@@ -135,6 +135,7 @@ def characteristic_curves(log: pd.DataFrame, item: str) -> Figure:
 def example_figures(
     log: pd.DataFrame, items: pd.DataFrame, shown: Shown, n_intervals: int
 ) -> Iterator[tuple[str, Figure]]:
+    """Figures 1 to 5, each with the name of its files."""
     later = log[log["position"] > 1]
     later = later.assign(interval=interval_of(later["theta_before"].to_numpy(), n_intervals) + 1)
     yield "figure1", responses_and_estimates(log)

@@ -54,6 +54,7 @@ def _overview(log: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
 
 
 def example_tables(log: pd.DataFrame, items: pd.DataFrame, steps: pd.DataFrame, fits: pd.DataFrame) -> Iterator[Table]:
+    """Every table, from the four files of the rule fit_example."""
     overview = _overview(log, items)
     yield Table(
         "example_overview",
@@ -70,6 +71,7 @@ def example_tables(log: pd.DataFrame, items: pd.DataFrame, steps: pd.DataFrame, 
 
 
 def example_findings(items: pd.DataFrame, fits: pd.DataFrame) -> list[str]:
+    """What the example shows, in words."""
     kept = items[items["fate"] == "kept"]
     large = kept[kept["responses"] >= MANY_RESPONSES]
     tests = fits[(fits["term"] == "g") & (fits["status"] == OK)]

@@ -88,6 +88,7 @@ def _fit_items(
 
 
 def fit_glm(design: Design) -> Fits:
+    """Fit a single-level logistic model to each item."""
     n_terms, most_rows = len(design.terms), np.diff(design.start).max(initial=0)
     fits = Fits.empty(len(design.start) - 1, n_terms)
     fits.estimate[:] = 0.0
