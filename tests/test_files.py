@@ -323,3 +323,9 @@ def test_unusual_column_types_and_an_index_that_parquet_stores_as_a_range(tmp_pa
     assert rows(tmp_path / "exam.parquet", None) == [["7", 1, "q1", 1], ["8", 1, "q1", 0]]
     frame = frame.assign(q1=pd.arrays.SparseArray([1, 0]), group=pd.cut([15, 40], [0, 18, 99]))
     assert rows(frame, None) == [["7", "(0, 18]", 1, "q1", 1], ["8", "(18, 99]", 1, "q1", 0]]
+
+
+def test_too_many_rows_are_refused_before_any_is_parsed(tmp_path, monkeypatch):
+    monkeypatch.setattr(sheet, "MAX_ROWS", 100)
+    with pytest.raises(InputError, match="over the limit of 100 rows"):
+        rows(saved(tmp_path, "log.csv", "examinee,item,response\n" + "a,q,1\n" * 30 + "ragged\n" * 200), None)

@@ -1,5 +1,6 @@
 """What catdif writes, and what it refuses to write over."""
 
+import shutil
 import subprocess
 
 import openpyxl
@@ -137,3 +138,10 @@ def test_a_label_gets_a_font_that_has_its_characters(monkeypatch, capsys):
     fonts.cover_labels(figure)
     assert ax.get_yticklabels()[0].get_fontfamily()[-1] == "STIXGeneral"
     assert "no installed font has \N{LINEAR B SYLLABLE B008 A}" in capsys.readouterr().err
+
+
+def test_extract_leaves_no_fits_of_an_earlier_log(here):
+    catdif("extract", DATA / "format1", "default", 1, "--out", "one")
+    shutil.copytree(DATA / "format1/simulated", "unfitted/simulated")
+    catdif("extract", "unfitted", "default", 2, "--out", "one")
+    assert sorted(path.name for path in here.glob("one/*.csv")) == ["log.csv", "truth.csv"]

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from support import DATA, catdif, saved
 
-from catdif import InputError, review, score, screen
+from catdif import InputError, posthoc_analysis, review, score, screen
 from catdif.io.responses.reading import read_responses
 from catdif.io.settings import ResponseFormat
 
@@ -273,3 +273,30 @@ def test_too_many_items_are_refused_before_any_row_is_read(tmp_path):
     header = "examinee," + ",".join(f"q{number}" for number in range(20_001))
     with pytest.raises(InputError, match="20,001 items, over the limit"):
         read(saved(tmp_path, "wide.csv", header + "\nnot a row that could be read\n"))
+
+
+def test_groups_follow_the_files_order_and_not_the_ids(tmp_path):
+    responses = pd.DataFrame({"examinee": ["c", "a", "b"], "q1": 1})
+    record = read(responses, groups=saved(tmp_path, "groups.csv", "group\nfirst\nsecond\nthird\n"))
+    assert record.log.examinees.to_numpy().tolist() == [["a", "second"], ["b", "third"], ["c", "first"]]
+
+
+def test_a_groups_files_other_examinees_are_counted_and_its_conflicts_named(tmp_path):
+    responses = pd.DataFrame({"examinee": ["a"], "q1": 1})
+    record = read(responses, groups=saved(tmp_path, "groups.csv", "id,group\na,f\nb,m\na,f\n"))
+    assert record.left_out == ("from groups.csv, 1 examinee with no responses",)
+    with pytest.raises(InputError, match="row 3: examinee a is in two groups"):
+        read(responses, groups=saved(tmp_path, "groups.csv", "id,group\na,f\na,m\n"))
+
+
+def test_the_word_right_is_no_score_of_an_item_with_partial_credit():
+    pool = pd.DataFrame({"item": ["q1"], "model": "GPCM", "b1": -1, "b2": 1})
+    with pytest.raises(InputError, match="is 'correct', outside 0 to 2"):
+        score(pd.DataFrame({"examinee": ["a"], "q1": "correct"}), pool)
+
+
+def test_provisional_and_true_abilities_on_a_reporting_scale_are_refused():
+    with pytest.raises(InputError, match="theta_before seems to be on a reporting scale"):
+        screen(LOG.assign(theta_before=13), POOL, focal="F")
+    with pytest.raises(InputError, match="theta_true seems to be on a reporting scale"):
+        posthoc_analysis(MATRIX.assign(theta_true=13), POOL, focal="F")

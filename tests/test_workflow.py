@@ -105,6 +105,7 @@ class TestFinishedRun:
             fails=True,
         )
         assert "was made with other settings" in study(copy, TABLES, changes={"replications": 4, "seed": 9}, fails=True)
+        assert "from another config" in catdif("extract", copy / "results/tiny", "share0", 1, "--out", copy, fails=True)
 
     def test_the_results_load_with_their_factors_and_truth(self, finished, tmp_path):
         results = load_study(finished / "results/tiny")
@@ -270,6 +271,8 @@ def test_own_methods_are_refitted_one_by_one_and_their_failures_counted(tmp_path
     assert calls() == [2, 4]
     failures = pd.read_csv(tmp_path / "results/tiny/native/tables/failures.csv")
     assert failures[["method", "status", "n_replications"]].to_numpy().tolist() == [["first", "timed out", 1]]
+    study(tmp_path, fits, "--forcerun", "fit", changes=changes)
+    assert calls() == [4, 6]
 
 
 def test_a_pool_edited_in_mid_run_is_never_mixed_in(tmp_path):

@@ -24,7 +24,8 @@ onstart:
     manifest = {"design": DESIGN, "stages": STAGES, "read": READ}
     try:
         write_text(json.dumps(manifest, indent=1), Path(OUT, MANIFEST))
-        superseded.keep_reusable_fits(Path(OUT), PLAN)
+        if not RUN.is_forced:
+            superseded.keep_reusable_fits(Path(OUT), PLAN)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
 

@@ -140,7 +140,7 @@ def load_study(folder: str | Path, engine: str | None = None, conditions: Iterab
     names = (
         stored.conditions if conditions is None else [conditions] if isinstance(conditions, str) else list(conditions)
     )
-    stored.check_conditions(names)
+    stored.check_conditions(names or [path.name for path in (stored.folder / "simulated").iterdir()])
     table = pd.DataFrame({"condition": names})
     if stored.manifest:
         design = Design(**stored.manifest["design"])

@@ -67,9 +67,15 @@ class StudyFolder:
     def check_conditions(self, conditions: Iterable[str]) -> None:
         """Raise InputError for a condition that has not been simulated."""
         for condition in conditions:
-            if not self.batches(condition):
-                present = listed(self.conditions, 50) or "none"
-                raise InputError(f"{self.folder}: has no condition '{condition}'. It has: {present}")
+            if self.batches(condition):
+                continue
+            if any((self.folder / "simulated" / condition).glob("[0-9]*.items.parquet")):
+                raise InputError(
+                    f"{self.folder}: the logs of {condition} are from another config or version than its last run, "
+                    f"which did not end. Run it again, or delete {MANIFEST} to read them as they are."
+                )
+            present = listed(self.conditions, 50) or "none"
+            raise InputError(f"{self.folder}: has no condition '{condition}'. It has: {present}")
 
     def replication_tables(self, condition: str, replication: int) -> dict[str, pd.DataFrame]:
         """The "log", the items with their "truth", and "fits-ENGINE" for each engine that has fitted this very log."""

@@ -87,10 +87,13 @@ def fit_batch(
 ) -> None:
     """Write all methods' fits to `out`. Those that the superseded file `earlier` still has right are not made again."""
     tables = _earlier_fits(earlier, method_stamps)
-    if tables:
+    has_reused = bool(tables)
+    if has_reused:
         print(f"Kept the earlier fits of {', '.join(tables)}.")
     if new := [method for method in methods if method.name not in tables]:
         tables |= _fit(logs, new, stamp)
     about = {"log": log_digest, "methods": method_stamps, "columns": {name: list(tables[name]) for name in tables}}
     fits = pd.concat([tables.pop(method.name) for method in methods], ignore_index=True)
     write_parquet(fits, out, stamp._asdict() | about)
+    if has_reused:
+        earlier.unlink()  # or a forced rerun would take them again
