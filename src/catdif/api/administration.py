@@ -53,7 +53,8 @@ class Administration(Result):
     @property
     def exposure(self) -> pd.Series:
         """By item, the share of examinees who were given it."""
-        uses = np.bincount(self._log.responses.item, minlength=len(self.pool))
+        uses = np.zeros(len(self.pool))
+        np.add.at(uses, self._log.responses.item, 1.0)  # bincount would first copy every response's item
         return pd.Series(uses / self._log.responses.n_examinees, self.pool["item"], name="exposure")
 
     def _findings(self) -> Iterator[str]:

@@ -14,14 +14,10 @@ from catdif.io.tables.opening import Source
 from catdif.irt.responses import Responses
 
 
-def read_responses(source: Source, pool: Pool | None, layout: ResponseFormat | None = None) -> Record:
-    """Read responses and check them against the pool. With no pool, the items must be right or wrong.
-
-    Raises one InputError with every fault found. Whatever is left out is counted in the result.
-    """
-    layout = layout or ResponseFormat()
+def _read(source: Source, pool: Pool | None, layout: ResponseFormat) -> Record:
     table, sheet = read_table(source, pool, layout)
     ids = identify(table, layout)
+    people, group_codes = examinee_table(table, sheet, ids, layout)  # first, since it frees the largest columns
     if "item" in table:
         entries = log_entries(table, ids, pool, layout)
     else:
@@ -29,7 +25,6 @@ def read_responses(source: Source, pool: Pool | None, layout: ResponseFormat | N
     if not len(entries.row):
         table.problems.add(table.name, "holds no responses.")
         table.problems.raise_if_any()
-    people, group_codes = examinee_table(table, sheet, ids, layout)
     before = table.numbers.pop("theta_before", None)
     if before is not None:
         check_possible(table, "theta_before", before)
@@ -43,7 +38,15 @@ def read_responses(source: Source, pool: Pool | None, layout: ResponseFormat | N
     record = Record(
         log, entries.names, table.name, has_positions, tuple(table.left_out), tuple(table.remarks), group_codes
     )
-    record = record.without(lengths == 0, "with no responses")
+    return record.without(lengths == 0, "with no responses")
+
+
+def read_responses(source: Source, pool: Pool | None, layout: ResponseFormat | None = None) -> Record:
+    """Read responses and check them against the pool. With no pool, the items must be right or wrong.
+
+    Raises one InputError with every fault found. Whatever is left out is counted in the result.
+    """
+    record = _read(source, pool, layout or ResponseFormat())
     if pool is not None:
         check_pool_unit(record, pool)
     return record

@@ -175,16 +175,17 @@ class _Collector:
         if not sum(map(len, self.rows)):
             self.problems.raise_if_any()
             raise InputError(f"{self.sheet.name}: has a header but no data.")
+        text = {column: _joined_text(self.chunks.pop(column)) for column in list(self.chunks)}
+        pa.default_memory_pool().release_unused()
         table = Columns(
             self.sheet.name,
             np.concatenate(self.rows),
-            {column: _joined_text(self.chunks.pop(column)) for column in list(self.chunks)},
+            text,
             {column: np.frombuffer(values) for column, values in self.numbers.items()},
             {column: self.sheet.header[index].strip() for index, column in self.wanted.items()},
             self.problems,
             list(self.sheet.left_out),
         )
-        pa.default_memory_pool().release_unused()
         if self.n_rows_of_unused:
             table.left_out.append(f"{counted(self.n_rows_of_unused, 'row')} with nothing in the columns used")
         titles = [self.sheet.header[index].strip() or "(no name)" for index in sorted(self.unused_with_values)]
