@@ -40,9 +40,9 @@ class Pool:
         names = self.table["item"]
         if names.duplicated().any():
             raise InputError(f"{self.name}: has more than one item called {listed(names[names.duplicated()])}.")
-        slope, guessing, steps, is_graded, top_score = self.items
+        slope, guessing, steps, is_graded = self.items.parameters
         is_disordered = is_graded & (np.diff(steps, axis=1) <= 0).any(axis=1)
-        is_usable = (slope > 0) & (guessing >= 0) & (guessing < 1) & (top_score > 0) & ~is_disordered
+        is_usable = (slope > 0) & (guessing >= 0) & (guessing < 1) & (self.items.top_score > 0) & ~is_disordered
         if not is_usable.all():
             raise InputError(f"{self.name}: these items have no usable parameters: {listed(names[~is_usable])}.")
 

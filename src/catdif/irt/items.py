@@ -13,22 +13,23 @@ class Items(NamedTuple):
     slope: np.ndarray  # D a
     guessing: np.ndarray
     steps: np.ndarray  # [item, step]: b, or b_1, b_2, ...; NaN past the item's last step
-    is_graded: np.ndarray  # whether its steps are those of the graded model, not of partial credit
+    is_graded: np.ndarray | None  # whether its steps are graded and not partial credit; None if no item's are
     top_score: np.ndarray
 
     @classmethod
     def of(
-        cls, slope: np.ndarray, guessing: np.ndarray, steps: np.ndarray, is_graded: np.ndarray | bool = False
+        cls, slope: np.ndarray, guessing: np.ndarray, steps: np.ndarray, is_graded: np.ndarray | None = None
     ) -> "Items":
         """From the parameters. The top score is the number of steps."""
         top_score = frozen(np.isfinite(steps).sum(axis=1), np.int64)
-        is_graded = frozen(np.full(len(slope), is_graded), bool)
-        return cls(frozen(slope, float), frozen(guessing, float), frozen(steps, float), is_graded, top_score)
+        marks = frozen(is_graded, bool) if is_graded is not None and is_graded.any() else None
+        return cls(frozen(slope, float), frozen(guessing, float), frozen(steps, float), marks, top_score)
 
     @property
     def parameters(self) -> tuple[np.ndarray, ...]:
         """The arguments of `of`."""
-        return self.slope, self.guessing, self.steps, self.is_graded
+        is_graded = np.zeros(len(self.slope), bool) if self.is_graded is None else self.is_graded
+        return self.slope, self.guessing, self.steps, is_graded
 
     @property
     def n_categories(self) -> int:

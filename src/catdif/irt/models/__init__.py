@@ -6,11 +6,13 @@ from catdif._runtime.compiled import inlined
 from catdif.irt.items import Items
 from catdif.irt.models import dichotomous, graded, partial_credit
 
+# `is_graded` is passed apart from `items`, since numba drops a branch on an argument that is None. A pool with no
+# graded item thus compiles none of that model's code, which would change how its own sums are rounded.
+
 
 @inlined
-def probabilities(items: Items, item: int, theta: float, out: np.ndarray) -> None:
-    """Fill `out` with the probability of each of the item's categories."""
-    if items.is_graded[item]:
+def _probabilities(is_graded: np.ndarray | None, items: Items, item: int, theta: float, out: np.ndarray) -> None:
+    if is_graded is not None and is_graded[item]:
         graded.probabilities(items, item, theta, out)
     elif items.top_score[item] > 1:
         partial_credit.probabilities(items, item, theta, out)
@@ -19,23 +21,41 @@ def probabilities(items: Items, item: int, theta: float, out: np.ndarray) -> Non
 
 
 @inlined
+def probabilities(items: Items, item: int, theta: float, out: np.ndarray) -> None:
+    """Fill `out` with the probability of each of the item's categories."""
+    _probabilities(items.is_graded, items, item, theta, out)
+
+
+@inlined
+def _theta_score(
+    is_graded: np.ndarray | None, items: Items, item: int, response: int, probability: np.ndarray
+) -> float:
+    if is_graded is not None and is_graded[item]:
+        return graded.theta_score(items, item, response, probability)
+    return partial_credit.theta_score(items, item, response, probability)
+
+
+@inlined
 def theta_score(items: Items, item: int, response: int, probability: np.ndarray) -> float:
     """d log P(response) / d θ, given the item's category probabilities at θ."""
-    if items.is_graded[item]:
-        return graded.theta_score(items, item, response, probability)
+    return _theta_score(items.is_graded, items, item, response, probability)
+
+
+@inlined
+def _slope_score(
+    is_graded: np.ndarray | None, items: Items, item: int, response: int, theta: float, probability: np.ndarray
+) -> float:
+    if is_graded is not None and is_graded[item]:
+        return graded.slope_score(items, item, response, theta, probability)
     if items.top_score[item] > 1:
-        return partial_credit.theta_score(items, item, response, probability)
-    return dichotomous.theta_score(items, item, response, probability)
+        return partial_credit.slope_score(items, item, response, theta, probability)
+    return dichotomous.slope_score(items, item, response, theta, probability)
 
 
 @inlined
 def slope_score(items: Items, item: int, response: int, theta: float, probability: np.ndarray) -> float:
     """d log P(response) / d log a, given the item's category probabilities at θ."""
-    if items.is_graded[item]:
-        return graded.slope_score(items, item, response, theta, probability)
-    if items.top_score[item] > 1:
-        return partial_credit.slope_score(items, item, response, theta, probability)
-    return dichotomous.slope_score(items, item, response, theta, probability)
+    return _slope_score(items.is_graded, items, item, response, theta, probability)
 
 
 @inlined

@@ -1,9 +1,13 @@
-"""Rasch, 2PL and 3PL: P(1) = c + (1 - c) / (1 + exp(-D a (θ - b)))."""
+"""Rasch, 2PL and 3PL: P(1) = c + (1 - c) / (1 + exp(-D a (θ - b))).
+
+But for guessing this is partial credit with one step, so it shares that model's `theta_score`.
+"""
 
 import numpy as np
 
 from catdif._runtime.compiled import inlined, logistic
 from catdif.irt.items import Items
+from catdif.irt.models.partial_credit import theta_score
 
 
 @inlined
@@ -11,13 +15,6 @@ def probabilities(items: Items, item: int, theta: float, out: np.ndarray) -> Non
     knows = logistic(items.slope[item] * (theta - items.steps[item, 0]))
     out[0] = (1 - items.guessing[item]) * (1 - knows)
     out[1] = items.guessing[item] + (1 - items.guessing[item]) * knows
-
-
-@inlined
-def theta_score(items: Items, item: int, response: int, probability: np.ndarray) -> float:
-    right, guessing = probability[1], items.guessing[item]
-    not_guessed = (right - guessing) / ((1 - guessing) * right) if guessing > 0 else 1.0
-    return items.slope[item] * (response - right) * not_guessed
 
 
 @inlined

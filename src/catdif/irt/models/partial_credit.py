@@ -24,10 +24,13 @@ def probabilities(items: Items, item: int, theta: float, out: np.ndarray) -> Non
 
 @inlined
 def theta_score(items: Items, item: int, response: int, probability: np.ndarray) -> float:
+    """D a times the response less its expectation; for a 3PL item, times the share of right answers not guessed."""
     expected = 0.0
     for k in range(1, items.top_score[item] + 1):
         expected += k * probability[k]
-    return items.slope[item] * (response - expected)
+    guessing = items.guessing[item]
+    not_guessed = (expected - guessing) / ((1 - guessing) * expected) if guessing > 0 else 1.0
+    return items.slope[item] * (response - expected) * not_guessed
 
 
 @inner
