@@ -35,7 +35,7 @@ IN_ORDER = [
 
 def _default(setting: Setting) -> str:
     value = setting.default
-    if value in (None, (), {}):
+    if setting.is_empty_by_default:
         return ""
     if isinstance(value, tuple):
         return f"`[{', '.join(value)}]`"
@@ -54,8 +54,7 @@ def settings_table(declared: Declared, without: Collection[str] = ()) -> str:
 
 
 def _key_schema(setting: Setting) -> dict[str, Any]:
-    may_be_null = setting.default in (None, (), {})
-    return {"anyOf": [setting.kind.schema, {"type": "null"}]} if may_be_null else setting.kind.schema
+    return {"anyOf": [setting.kind.schema, {"type": "null"}]} if setting.is_empty_by_default else setting.kind.schema
 
 
 def _object_schema(properties: dict[str, Any]) -> dict[str, Any]:

@@ -21,9 +21,10 @@ try:
         STUDY = expand_config(config, str(RUN.config_files[-1]), SECTIONS)
 
         # These load the numerical libraries, which a faulty config need not wait for.
+        from catdif.dif.settings import ENGINES
         from catdif.io.atomic import write_text
         from catdif.montecarlo.storage import Stamp
-        from catdif.montecarlo.stored import ENGINES, MANIFEST
+        from catdif.montecarlo.stored import MANIFEST
         from catdif.montecarlo.workflow import resources, superseded
         from catdif.montecarlo.workflow.plan import Plan, code_of, report_code
         from catdif.montecarlo.workflow.preflight import check_study

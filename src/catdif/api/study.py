@@ -9,13 +9,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from catdif.api.result import Result
+from catdif.dif.settings import ENGINES
 from catdif.errors import InputError, counted, listed
 from catdif.io.parquet import read_parquet
 from catdif.montecarlo.report.figures import error_rates
 from catdif.montecarlo.report.findings import study_findings
 from catdif.montecarlo.report.results import AS_SETTING, HEADING, Design, Results
 from catdif.montecarlo.report.tables import UNCONDITIONAL, study_tables
-from catdif.montecarlo.stored import ENGINES, StudyFolder
+from catdif.montecarlo.stored import StudyFolder
 from catdif.report.html import parts_page
 from catdif.report.parts import publish
 from catdif.report.style import styled

@@ -55,7 +55,7 @@ def _help(setting: Setting) -> str:
         sentences = [with_options(setting.help)]
     if not isinstance(kind, Choice | Switch) and kind.says_more:
         sentences.append(f"Takes {kind.words}.")
-    if default not in (None, (), {}) and not isinstance(kind, Switch):
+    if not setting.is_empty_by_default and not isinstance(kind, Switch):
         sentences.append(f"[default: {default:g}]" if isinstance(default, float) else f"[default: {default}]")
     return " ".join(sentences)
 

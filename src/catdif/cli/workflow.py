@@ -86,9 +86,10 @@ def conditions(configfile: str) -> None:
 @options.overwrite
 def extract(results: Path, condition: str, replication: int, out: Path, overwrite: bool) -> None:
     """Write one replication's log, items and fits as CSV. RESULTS is a study's folder, such as results/paper."""
+    from catdif.dif.settings import ENGINES
     from catdif.io.output import write_csv
     from catdif.io.ownership import is_ours, writing
-    from catdif.montecarlo.stored import ENGINES, StudyFolder
+    from catdif.montecarlo.stored import StudyFolder
 
     found = StudyFolder(results).replication_tables(condition, replication)
     tables = {out / f"{name}.csv": table for name, table in found.items()}

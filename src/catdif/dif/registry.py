@@ -39,17 +39,18 @@ PURIFIED_METHODS = {
     for method in _BUILT_IN
     if method.purification
 }
+_BY_NAME = METHODS | PURIFIED_METHODS
 
 
 def method_called(name: str) -> Method:
     """What is known of a method from its name in stored results. A name that is not catdif's is a user's."""
     own = Method(name, name, "own.calling:run_own", "the method's own unit", threshold=0.0)
-    return (METHODS | PURIFIED_METHODS).get(name, own)
+    return _BY_NAME.get(name, own)
 
 
 def _own_method(file: str) -> Method:
     path = Path(file).expanduser()
-    if path.stem.lower() in METHODS | PURIFIED_METHODS or not re.fullmatch(r"\w[\w. -]*", path.stem):
+    if path.stem.lower() in _BY_NAME or not re.fullmatch(r"\w[\w. -]*", path.stem):
         raise InputError(f"{file}: a method is named after its file, and '{path.stem}' cannot be one. Rename the file.")
     try:
         source = path.read_text(encoding="utf-8-sig")
@@ -63,7 +64,7 @@ def method_named(name: str) -> Method:
     if name.lower().endswith(OWN_SUFFIXES):
         return _own_method(name)
     name = name.lower()
-    if name in METHODS | PURIFIED_METHODS:
+    if name in _BY_NAME:
         return method_called(name)
     if (plain := name.removesuffix(PURIFIED)) in METHODS:
         raise InputError(f"There is no method '{name}': {plain} matches on no score, so it needs no purification.")

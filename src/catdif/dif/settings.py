@@ -8,6 +8,8 @@ from catdif.errors import InputError
 from catdif.settings.declaring import Settings, setting
 from catdif.settings.kinds import POSITIVE, RATE, Choice, Several, Text, UnfitError, Whole
 
+ENGINES = ("native", "lme4")
+
 
 class MethodName(Text):
     """A built-in method's name, or the path of a user's."""
@@ -41,7 +43,7 @@ class Cleaning(Settings):
 class Fitting(Settings):
     """How methods are fitted."""
 
-    engine: str = setting("native", Choice("native", "lme4"), "What fits the logistic models: catdif's own code, or R.")
+    engine: str = setting("native", Choice(*ENGINES), "What fits the logistic models: catdif's own code, or R.")
     fit_timeout: float = setting(
         60.0, POSITIVE, "Seconds that R may spend on one item, or a method of your own on one log."
     )

@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from catdif.dif.settings import ENGINES
 from catdif.errors import InputError, listed
 from catdif.io.parquet import read_parquet, read_row_groups, read_stamp
 from catdif.montecarlo.storage import Stamp, read_logs
 
-MANIFEST = "study.json"  # written as each run starts: the fields of a report's Design, the stamps and the batches
-ENGINES = ("native", "lme4")
+MANIFEST = "study.json"  # written as each run starts: the fields of a report's Design, the stamps and what was read
 
 
 class StudyFolder:

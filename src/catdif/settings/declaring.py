@@ -35,11 +35,16 @@ class Setting:
     needs: Needs | None = None
     flags: tuple[str, ...] = ()  # further names on the command line
 
+    @property
+    def is_empty_by_default(self) -> bool:
+        """Whether there is no default to show. Such a setting also takes null."""
+        return self.default in (None, (), {})
+
     def convert(self, value: Any) -> Any:
         """The value in its proper type. Raises UnfitError if it has none."""
         # Snakemake's --config leaves null as text.
         is_null = value is None or (isinstance(value, str) and value == "null")
-        if is_null and self.default in (None, (), {}):
+        if is_null and self.is_empty_by_default:
             return self.default
         return self.kind.convert(value)
 

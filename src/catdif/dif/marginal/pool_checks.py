@@ -23,9 +23,8 @@ def calibrated_pool(responses: Responses, names: np.ndarray, model: str) -> tupl
     found = calibrate(responses, len(names), model)
     table = dichotomous_pool(names, found.b, None if model == "rasch" else found.a)
     note = "The calibration had not converged when it stopped. Give a pool if you have one."
-    return Pool(table, fitted_to_responses=True, name="calibrated from these responses"), [] if found.converged else [
-        note
-    ]
+    notes = [] if found.converged else [note]
+    return Pool(table, fitted_to_responses=True, name="calibrated from these responses"), notes
 
 
 def checked_scale(data: DifData) -> tuple[DifData, list[str]]:

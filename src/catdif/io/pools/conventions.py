@@ -179,6 +179,5 @@ def our_parameters(table: Columns, roles: dict[str, str], found: pd.DataFrame, m
     steps = numbered(found, "b")
     longest = np.flatnonzero(~np.isnan(steps).all(axis=0)).max(initial=-1) + 1
     ours = found.reindex(columns=["a", "b", "c", "upper", "d", "cats"])
-    return _with_steps(
-        ours.assign(upper=ours["upper"].fillna(ours.pop("d"))).drop(columns="d", errors="ignore"), steps[:, :longest]
-    )
+    ours["upper"] = ours["upper"].fillna(ours.pop("d"))
+    return _with_steps(ours, steps[:, :longest])

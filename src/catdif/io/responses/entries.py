@@ -11,7 +11,7 @@ from catdif.data.labels import in_natural_order, in_one_spelling, locate
 from catdif.data.limits import MAX_ITEMS
 from catdif.data.pool import Pool
 from catdif.errors import InputError, counted, listed, option
-from catdif.io.responses.scores import BLANK, NOT_ANSWERED, RIGHT, UNREADABLE, Scoring
+from catdif.io.responses.scores import BLANK, NOT_ANSWERED, RIGHT, UNREADABLE, Scoring, is_score
 from catdif.io.responses.strings import ITEM
 from catdif.io.settings import ResponseFormat
 from catdif.io.tables.columns import Columns
@@ -112,7 +112,7 @@ def log_entries(table: Columns, ids: pd.Categorical, pool: Pool | None, layout: 
     )
     meaning = Scoring(layout).meanings(table.text["response"])
     has_answered = np.zeros(len(ids.categories), bool)
-    has_answered[ids.codes[(meaning >= 0) | (meaning == RIGHT)]] = True
+    has_answered[ids.codes[is_score(meaning)]] = True
     is_given = _is_given(table, meaning, has_answered[ids.codes], layout)
     if n_blank := np.count_nonzero((meaning == BLANK) & ~is_given):
         table.left_out.append(f"{counted(n_blank, 'row')} with a blank response")
@@ -128,7 +128,7 @@ def _item_columns(table: Columns, pool: Pool | None, layout: ResponseFormat) -> 
     no_scores = [
         column
         for (column, meaning), is_known in zip(found.items(), in_pool, strict=True)
-        if not (is_known or layout.items or ((meaning >= 0) | (meaning == RIGHT)).any())
+        if not (is_known or layout.items or is_score(meaning).any())
         and (pool is not None or (meaning == UNREADABLE).any())
     ]
     if len(no_scores) == len(found):  # then it is the responses that cannot be read, and they will be named
@@ -166,20 +166,15 @@ def matrix_entries(table: Columns, pool: Pool | None, layout: ResponseFormat, ha
     if (is_repeat := pd.Series(spelled).duplicated(keep=False).to_numpy() & (spelled >= 0)).any():
         raise InputError(f"{table.name}: more than one column stands for one item: {listed(labels[is_repeat])}.")
     matrix = np.column_stack(list(meanings.values()))
-    took_the_test = ((matrix >= 0) | (matrix == RIGHT)).any(axis=1, keepdims=True)
+    took_the_test = is_score(matrix).any(axis=1, keepdims=True)
     row, column = (index.astype(np.int32) for index in np.nonzero(_is_given(table, matrix, took_the_test, layout)))
-    if (
-        len(matrix) >= _FEWEST_ALL_RIGHT
-        and 0 < len(row) < matrix.size
-        and np.isin(matrix[row, column], [1, RIGHT]).all()
-    ):
+    given = matrix[row, column]
+    if len(matrix) >= _FEWEST_ALL_RIGHT and 0 < len(given) < matrix.size and np.isin(given, [1, RIGHT]).all():
         raise InputError(
             f"{table.name}: every response is right. If a blank means wrong, say {option('blank_as_wrong', True)}."
         )
     column_of = dict(zip(item, meanings, strict=True))
-    return _checked_scores(
-        table, Entries(row, item[column], matrix[row, column], names), pool, layout, column_of.__getitem__
-    )
+    return _checked_scores(table, Entries(row, item[column], given, names), pool, layout, column_of.__getitem__)
 
 
 def repeats(examinee: np.ndarray, value: np.ndarray) -> np.ndarray:

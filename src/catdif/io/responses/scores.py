@@ -15,6 +15,11 @@ BLANK, NOT_ANSWERED, RIGHT, UNREADABLE = -1, -2, -3, -4
 _WORDS = {"true": RIGHT, "right": RIGHT, "correct": RIGHT, "false": 0, "wrong": 0, "incorrect": 0}
 
 
+def is_score(meaning: np.ndarray) -> np.ndarray:
+    """Marks the meanings that are a score, as a number or as a word for right."""
+    return (meaning >= 0) | (meaning == RIGHT)
+
+
 class Scoring:
     """Reads response cells as the user's settings say."""
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from catdif.dif.settings import ENGINES
 from catdif.errors import InputError
 from catdif.io.parquet import read_stamp
 from catdif.montecarlo.storage import reusable_methods
@@ -17,7 +18,7 @@ _BATCH = "[0-9]*-[0-9]*"
 _STORED = {  # each stage's files, in a folder for each condition
     "simulate": [f"simulated/*/{_BATCH}.{kind}.parquet" for kind in ("responses", "examinees", "items")],
     "clean": [f"cleaned/*/{_BATCH}.{kind}.parquet" for kind in ("fates", "cells")],
-    "fit": [f"{engine}/fits/*/{_BATCH}.parquet" for engine in ("native", "lme4")],
+    "fit": [f"{engine}/fits/*/{_BATCH}.parquet" for engine in ENGINES],
 }
 
 
