@@ -2,34 +2,30 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from catdif.cat.settings import ESTIMATOR, Rules, Seed
+from catdif.cat.settings import Rules, Seed
 from catdif.dif.settings import Fitting
 from catdif.io.settings import PoolFormat, ResponseFormat
+from catdif.irt.settings import Scoring
 from catdif.montecarlo.settings import SIMULATION
 from catdif.posthoc.settings import PosthocSettings
 from catdif.screening.settings import ScreeningSettings, uses_engine
-from catdif.settings.declaring import Declared, Needs, Settings, declared_by, setting
+from catdif.settings.declaring import Declared, Needs, declared_by
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-@dataclass(frozen=True)
-class _Scoring(Settings):
-    estimator: str = setting("mle", ESTIMATOR, "mle: the global maximum on [-4, 4]. eap: under a N(0, 1) prior.")
-
-
-_FILES = declared_by(PoolFormat, ResponseFormat)
+FILE_FORMATS = declared_by(PoolFormat, ResponseFormat)
 _ENGINE = replace(Fitting.declared()["engine"], needs=Needs("unless one of `methods` is a logistic model", uses_engine))
 _TIMEOUT = Fitting.declared()["fit_timeout"]
 
 SIMULATE = {**SIMULATION, **Seed.declared()}
-REPLAY = {**declared_by(Rules, Seed, selection="mepv", estimator="eap", randomesque=1, nodes=33), **_FILES}
-SCORE = {**_Scoring.declared(), **_FILES}
-SCREEN = {**ScreeningSettings.declared(), "engine": _ENGINE, "fit_timeout": _TIMEOUT, **_FILES}
-POSTHOC = {**PosthocSettings.declared(), "fit_timeout": _TIMEOUT, **_FILES}
+REPLAY = {**declared_by(Rules, Seed, selection="mepv", estimator="eap", randomesque=1, nodes=33), **FILE_FORMATS}
+SCORE = {**Scoring.declared(), **FILE_FORMATS}
+SCREEN = {**ScreeningSettings.declared(), "engine": _ENGINE, "fit_timeout": _TIMEOUT, **FILE_FORMATS}
+POSTHOC = {**PosthocSettings.declared(), "fit_timeout": _TIMEOUT, **FILE_FORMATS}
 
 
 def takes(declared: Declared) -> Callable[[Function], Function]:

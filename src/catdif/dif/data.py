@@ -11,6 +11,7 @@ from catdif._runtime.compiled import kernel
 from catdif.data.log import Log
 from catdif.data.pool import Pool
 from catdif.dif.cleaning import Cleaned, clean
+from catdif.dif.groups import AllGroups
 from catdif.dif.result import OK
 from catdif.dif.settings import Cleaning, Fitting
 from catdif.irt.frozen import frozen
@@ -71,6 +72,8 @@ class DifData:
     estimator: str = "mle"  # for provisional estimates that must be recomputed
     anchors: np.ndarray | None = None  # a mask of items known to be free of DIF
     excluded: np.ndarray | None = None  # a mask of items left out of the matching score
+    all_groups: AllGroups | None = None  # if `log` is a pair out of more groups
+    focal: int = 1  # which of `all_groups` is the focal one here
 
     def __post_init__(self) -> None:
         for name in ("is_focal", "anchors", "excluded"):

@@ -1,5 +1,6 @@
 """Responses as kernels use them: tests of any length, one after another."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -47,6 +48,14 @@ class Responses(NamedTuple):
         """One whole number a response, summed for each examinee."""
         running = np.concatenate([[0], np.cumsum(per_response)])
         return np.diff(running[self.start])
+
+    def blocks(self, size: int = 1024) -> Iterator[tuple[slice, "Responses"]]:
+        """The examinees in runs of `size`, with their tests. A run's posteriors fit in the processor's cache."""
+        for first in range(0, self.n_examinees, size):
+            start = self.start[first : first + size + 1]
+            rows = slice(start[0], start[-1])
+            tests = Responses(frozen(start - start[0], np.int64), self.item[rows], self.response[rows])
+            yield slice(first, first + tests.n_examinees), tests
 
     def of_examinees(self, chosen: np.ndarray) -> "Responses":
         """The tests of the examinees that a mask chooses."""
