@@ -9,14 +9,14 @@ import yaml
 from click.testing import CliRunner
 
 from catdif.cli.main import main
-from catdif.data.groups import focal_mask
-from catdif.data.standin import standin_pool
-from catdif.dif.data import DifData
+from catdif.data.pool import Pool
 from catdif.dif.registry import method_named
 from catdif.io.pools.reading import read_pool
 from catdif.io.responses.reading import read_responses
 from catdif.io.settings import PoolFormat
-from catdif.montecarlo.settings import SIMULATION_DEFAULTS
+from catdif.montecarlo.analysis import dif_data
+from catdif.montecarlo.inputs import pool_of
+from catdif.montecarlo.keys import CONDITION_DEFAULTS
 from catdif.montecarlo.simulator import Simulator
 
 ROOT = Path(__file__).parents[1]
@@ -35,11 +35,18 @@ TABLES = "results/tiny/native/tables/table4.csv"
 STUDY = [sys.executable, "-c", "from catdif.cli.main import main; main()", "study"]
 
 
+def simulated_with_truth(pool=None, replication=1, **settings):
+    """A study's log as its methods get it, and the `Simulation`. `pool` is a Pool, or what the setting takes."""
+    settings = CONDITION_DEFAULTS | settings
+    if not isinstance(pool, Pool):
+        pool = pool_of(settings | ({} if pool is None else {"pool": pool}))
+    run = Simulator(settings, pool).run(seed=11, replication=replication)
+    return dif_data(run.log.numbered(), pool, settings), run
+
+
 def simulated(pool=None, replication=1, **settings):
-    pool = pool or standin_pool(settings.get("scaling", 1.0)).copied(settings.get("copies", 1))
-    simulator = Simulator(SIMULATION_DEFAULTS | settings, pool)
-    log, biased = simulator.run(seed=11, replication=replication)
-    return DifData(log.numbered(), simulator.pool, focal_mask(log)), biased
+    data, run = simulated_with_truth(pool, replication, **settings)
+    return data, run.biased
 
 
 def run_method(name, data):

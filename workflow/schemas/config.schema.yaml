@@ -40,7 +40,8 @@ properties:
       minItems: 1
       items: *id001
   pool:
-    description: The generated stand-in, a pool file, or a folder with the two TIMSS workbooks.
+    description: The generated stand-in, a pool file, or a folder with the two TIMSS workbooks. Or a generated pool of rasch,
+      2pl, 3pl, grm or gpcm items, such as generated-2pl-40.
     type: [string, number]
     minLength: 1
   copies: {description: How often the pool is repeated. The first paper has 4., type: integer, minimum: 1, maximum: 100}
@@ -190,7 +191,11 @@ properties:
     - {type: 'null'}
   selection:
     description: The rule that chooses items.
-    enum: [weighted-penalty, max-information, mepv]
+    enum: [weighted-penalty, max-information, mepv, fixed-form, multistage]
+  modules:
+    description: A multistage test's design. Stages are equally long.
+    type: [string, number]
+    minLength: 1
   max_exposure: {description: The largest share of examinees that may see an item., type: number, exclusiveMinimum: 0, maximum: 1}
   randomesque:
     description: Draw among this many best items. A list gives a size for each of equal bands of [-4, 4].
@@ -229,18 +234,42 @@ properties:
   min_length: {description: The fewest items before `stop_se` applies., type: integer, minimum: 1, maximum: 2000}
   nodes: {description: 'Grid points on [-4, 4] for the running estimate.', type: integer, minimum: 9, maximum: 1001}
   examinees: {description: How many take the test., type: integer, minimum: 1, maximum: 5000000}
-  focal_share: {description: 'The share of examinees in the focal group, F. The rest are R.', type: number, exclusiveMinimum: 0,
-    exclusiveMaximum: 1}
+  n_groups: {description: 'Groups in all: R, F, then G3, G4, ..., which have means between those two and no DIF.', type: integer,
+    minimum: 2, maximum: 20}
+  focal_share: {description: 'The share of examinees in the focal group, F. The other groups divide the rest equally.', type: number,
+    exclusiveMinimum: 0, exclusiveMaximum: 1}
   impact: {description: How many reference SDs lower the focal mean is., type: number, minimum: -4, maximum: 4}
   focal_sd: {description: The focal group's SD. The reference's is 1., type: number, exclusiveMinimum: 0, maximum: 4}
   skew: {description: 'The skewness of ability, which is then gamma.', type: number, minimum: -2, maximum: 2}
+  start_correlation:
+    description: Start each test from an earlier score, which has this correlation with ability within groups.
+    anyOf:
+    - {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+    - {type: 'null'}
   dif_parameter:
     description: The parameter that has the DIF.
     enum: [a, b]
   dif_share: {description: 'The share of the pool that is biased, drawn afresh in each replication.', type: number, minimum: 0,
     maximum: 1}
   dif_size: {description: What is added to that parameter for the focal group., type: number, minimum: -4, maximum: 4}
-  drift: {description: 'The SD of errors in the pool''s b, common to both groups.', type: number, minimum: 0, maximum: 2}
+  drift: {description: 'The SD of errors in the pool''s b, common to all groups.', type: number, minimum: 0, maximum: 2}
+  drift_share: {description: The share of the pool whose b has moved by `drift_size`., type: number, minimum: 0, maximum: 1}
+  drift_size: {description: How much harder those items are than the pool says., type: number, minimum: -4, maximum: 4}
+  slope_drift: {description: The SD of errors in the log of the pool's a., type: number, minimum: 0, maximum: 1}
+  guessing: {description: 'The mean chance of the top score whatever the ability, beyond the pool''s c.', type: number, minimum: 0,
+    maximum: 0.4}
+  slips: {description: The mean chance of a score of 0 whatever the ability., type: number, minimum: 0, maximum: 0.2}
+  domain_correlation: {description: 'Below 1, each content domain has a trait of its own, and the traits correlate by this.',
+    type: number, minimum: 0.1, maximum: 1}
+  domain_attribute:
+    description: The pool's attribute for those domains. By default its first, or with none, four arbitrary domains.
+    anyOf:
+    - type: [string, number]
+      minLength: 1
+    - {type: 'null'}
+  hurried_share: {description: The share of examinees who answer at chance from some point late in the test., type: number,
+    minimum: 0, maximum: 1}
+  miskeyed_share: {description: The share of the pool that is scored in reverse., type: number, minimum: 0, maximum: 1}
   intervals: {description: 'Equally spaced points on [-4, 4] that provisional abilities are binned to.', type: integer, minimum: 2,
     maximum: 801}
   min_responses: {description: Items with fewer responses are not tested., type: integer, minimum: 5}
@@ -504,6 +533,10 @@ $defs:
         type: array
         minItems: 1
         items: {$ref: '#/properties/selection'}
+      modules:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/modules'}
       max_exposure:
         type: array
         minItems: 1
@@ -544,6 +577,10 @@ $defs:
         type: array
         minItems: 1
         items: {$ref: '#/properties/examinees'}
+      n_groups:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/n_groups'}
       focal_share:
         type: array
         minItems: 1
@@ -560,6 +597,10 @@ $defs:
         type: array
         minItems: 1
         items: {$ref: '#/properties/skew'}
+      start_correlation:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/start_correlation'}
       dif_parameter:
         type: array
         minItems: 1
@@ -576,6 +617,42 @@ $defs:
         type: array
         minItems: 1
         items: {$ref: '#/properties/drift'}
+      drift_share:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/drift_share'}
+      drift_size:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/drift_size'}
+      slope_drift:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/slope_drift'}
+      guessing:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/guessing'}
+      slips:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/slips'}
+      domain_correlation:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/domain_correlation'}
+      domain_attribute:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/domain_attribute'}
+      hurried_share:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/hurried_share'}
+      miskeyed_share:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/miskeyed_share'}
       intervals:
         type: array
         minItems: 1

@@ -14,6 +14,7 @@ from catdif.api.settings import REPLAY, SIMULATE, takes
 from catdif.cat import simulation
 from catdif.cat.administration import AdaptiveTest
 from catdif.cat.settings import Rules
+from catdif.cat.streams import streams
 from catdif.data.limits import MAX_LENGTH
 from catdif.data.log import Log
 from catdif.errors import counted
@@ -32,7 +33,8 @@ class Administration(Result):
     """One administration of an adaptive test.
 
     Attributes:
-        pool: The items as used, with a column `biased` if they were simulated. It can be given as a pool again.
+        pool: The items as used, which can be given as a pool again. If they were simulated it has the truth: a column
+            `biased`, and `miskeyed` and `drift` where the settings give any.
     """
 
     pool: pd.DataFrame
@@ -103,11 +105,11 @@ def simulate(pool: Source = STAND_IN, **settings: Any) -> Administration:
     values = settled({"pool": pool, **settings}, SIMULATE)
     items, record = inputs_of(values)
     simulator = Simulator(_with_length(values, "length" in settings, len(items)), items, record)
-    log, biased = simulator.run(values["seed"], replication=1)
+    run = simulator.run(values["seed"], replication=1)
     return Administration(
         [part.description() for part in (simulator.record, items) if part is not None],
-        items.table.assign(biased=biased),
-        log.numbered(),
+        items.table.assign(**simulator.truth(run)),
+        run.log.numbered(),
         () if simulator.constraints.names else ("There is no content blueprint.",),
         _inputs=input_files(values["responses"], values["pool"], values["groups"]),
     )
@@ -129,6 +131,6 @@ def replay(responses: Source, pool: Source, **settings: Any) -> Administration:
     values = settled(settings, REPLAY, responses=responses, pool=pool)
     record, items = read_with_pool(responses, pool, values)
     test = AdaptiveTest(items, Rules.among(_with_length(values, "length" in settings, len(items))))
-    log = simulation.replay(test, record.log, simulation.streams(values["seed"]))
+    log = simulation.replay(test, record.log, streams(values["seed"]))
     files = input_files(responses, pool, values["groups"])
     return Administration([record.description(), items.description()], items.table, log, _inputs=files)

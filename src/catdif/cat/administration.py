@@ -8,14 +8,15 @@ import pandas as pd
 
 from catdif._runtime.compiled import by_rule, inlined, kernel
 from catdif.cat.answers import Answers, draw, load_examinee
-from catdif.cat.exposure import check_achieved, check_capacity, group_size, most_uses, quota
+from catdif.cat.exposure import check_achieved, check_assembly, check_capacity, group_size, most_uses, quota
 from catdif.cat.selection import RULES
 from catdif.cat.selection.shortlist import Shortlist, SoFar, clear
 from catdif.cat.settings import Rules
+from catdif.cat.start import SAME_FOR_ALL, Start, begin
 from catdif.data.log import Log
 from catdif.data.pool import Pool
 from catdif.irt.items import Items
-from catdif.irt.provisional import START, Tracker, restart, tracker, update
+from catdif.irt.provisional import Tracker, tracker, update
 from catdif.irt.responses import Responses
 from catdif.irt.scoring import Pattern, Scorer, information_se, mean_and_sd, normal_quadrature
 
@@ -35,6 +36,7 @@ class _Design(NamedTuple):
     limits: _Limits
     items: Items
     track: Tracker
+    start: Start
 
 
 class _Record(NamedTuple):
@@ -78,16 +80,15 @@ def _is_precise(limits: _Limits, items: Items, track: Tracker, pattern: Pattern,
 
 @inlined
 def _test_one(design: _Design, answers: Answers, examinee: int, draws: np.ndarray, room: _Room, out: _Record) -> None:
-    rule, limits, items, track = design
+    rule, limits, items, track, beginning = design
     start, given, responses = out.responses
     load_examinee(answers, examinee, room.known)
     allowed, n_eligible = quota(limits.max_exposure, examinee + 1, limits.final_quota), 0
     for item in range(len(room.known)):
         room.eligible[item] = (room.known[item] >= 0) & (out.uses[item] < allowed)
         n_eligible += room.eligible[item]
-    restart(track)
     first = row = start[examinee]
-    theta = START
+    theta = begin(beginning, examinee, track)
     for position in range(limits.max_length):
         if position >= n_eligible and not _open_least_used(room, out.uses):
             break
@@ -97,10 +98,12 @@ def _test_one(design: _Design, answers: Answers, examinee: int, draws: np.ndarra
         clear(best)
         _rank(rule, SoFar(given[first:row], room.eligible, track.posterior), theta, best)
         item = best.item[-1]
+        if item < 0:
+            break
         if answers.is_recorded:
             response = room.known[item]
         else:
-            response = draw(answers, examinee, item, draws[1, position], room.probability)
+            response = draw(answers, examinee, item, position, draws[1, position], room.probability)
         given[row], responses[row], out.theta_before[row] = item, response, theta
         room.eligible[item], room.known[item] = False, -1
         out.uses[item] += 1
@@ -125,10 +128,11 @@ class AdaptiveTest:
     def __init__(self, pool: Pool, rules: Rules) -> None:
         self.pool, self.rules = pool, rules
         self.scorer = Scorer(pool.items)
+        check_assembly(len(pool), rules)
         self._rule = importlib.import_module(RULES[rules.selection]).prepare(pool, rules)
         self._track = tracker(pool.items, rules.estimator, rules.nodes)
 
-    def administer(self, answers: Answers, rng: np.random.Generator) -> Log:
+    def administer(self, answers: Answers, rng: np.random.Generator, start: Start = SAME_FOR_ALL) -> Log:
         """Test the examinees in turn. The log's examinees have theta_final and se_final."""
         rules, items, n_items = self.rules, self.pool.items, len(self.pool)
         n_examinees = answers.record.n_examinees
@@ -140,16 +144,17 @@ class AdaptiveTest:
             se_is_posterior=rules.se_is_posterior,
             max_exposure=float(rules.max_exposure),
             final_quota=most_uses(rules.max_exposure, n_examinees),
-            group_sizes=np.array(rules.randomesque, np.int64, ndmin=1),
+            group_sizes=np.array(1 if rules.is_assembled else rules.randomesque, np.int64, ndmin=1),
         )
         best = Shortlist(np.empty(n_items, np.int64), np.empty(n_items))
         room = _Room(np.empty(n_items, np.int8), np.empty(n_items, np.bool_), best, np.empty(items.n_categories))
         most = n_examinees * limits.max_length
         empty = Responses(np.zeros(n_examinees + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.int8))
         out = _Record(empty, np.empty(most, np.float32), np.zeros(n_items, np.int64))
+        design = _Design(self._rule, limits, items, self._track, start)
         for first in range(0, n_examinees, self._BLOCK):
             uniforms = rng.random((min(self._BLOCK, n_examinees - first), 2, limits.max_length))
-            _administer(_Design(self._rule, limits, items, self._track), answers, first, uniforms, room, out)
+            _administer(design, answers, first, uniforms, room, out)
         check_achieved(out.uses, rules, n_examinees)
 
         rows = slice(empty.start[-1])

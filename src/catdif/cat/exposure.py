@@ -7,7 +7,7 @@ import numpy as np
 from catdif._runtime.compiled import inlined
 from catdif.cat.settings import Rules
 from catdif.data.limits import MAX_CELLS
-from catdif.errors import InputError
+from catdif.errors import InputError, option
 from catdif.irt.scoring import BOUND
 
 _ROUNDING = 1e-9
@@ -18,8 +18,27 @@ def most_uses(rate: float, n_examinees: int) -> int:
     return math.floor(rate * n_examinees + _ROUNDING)
 
 
+def check_assembly(n_items: int, rules: Rules) -> None:
+    """Refuse a fixed form or a multistage test that cannot be assembled as asked."""
+    if not rules.is_assembled:
+        return
+    test = f"A {rules.selection} test"
+    if rules.max_exposure < 1:
+        raise InputError(f"{test} cannot keep a limit on exposure. Leave out {option('max_exposure')}.")
+    if rules.stop_se is not None:
+        raise InputError(f"{test} has a fixed length. Leave out {option('stop_se')}.")
+    if min(rules.module_lengths) == 0:
+        raise InputError(f"{test} of {rules.length} items cannot have the stages {rules.modules}.")
+    if (needed := sum(rules.module_lengths)) > n_items:
+        raise InputError(
+            f"The pool cannot fill the test. {test} of {rules.length} items needs {needed:,} in all, but the pool "
+            f"has {n_items:,}. Use more items or a shorter test."
+        )
+
+
 def check_capacity(n_items: int, rules: Rules, n_examinees: int) -> None:
     """Refuse a pool that cannot fill everyone's test within the exposure limit."""
+    check_assembly(n_items, rules)
     if rules.min_length > rules.length:
         raise InputError(f"The minimum length, {rules.min_length}, is above the maximum, {rules.length}.")
     length = rules.length if rules.stop_se is None else rules.min_length

@@ -1,71 +1,79 @@
 """One administration, to generated examinees or to recorded ones."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from catdif.cat.administration import AdaptiveTest
 from catdif.cat.answers import generated, recorded
-from catdif.cat.settings import Population
-from catdif.data.groups import group_labels
+from catdif.cat.examinees import draw_examinees
+from catdif.cat.misfit import draw_departures, draw_drift, draw_traits, item_domains, with_true_slopes
+from catdif.cat.settings import Misfit, Population, Rules
+from catdif.cat.streams import Streams, draw_share, streams
 from catdif.data.log import Log
 from catdif.data.pool import Pool
-from catdif.errors import InputError
+from catdif.errors import InputError, option
 from catdif.irt.items import Items
 
-Streams = Callable[[str], np.random.Generator]
+__all__ = ["Simulation", "check_generating", "replay", "simulate", "streams"]
 
 
 class Simulation(NamedTuple):
-    """A log, and the truth about its items."""
+    """A log, and the truth about its items: an entry for each item of the pool."""
 
     log: Log
-    biased: np.ndarray  # a mask over the pool
+    biased: np.ndarray
+    miskeyed: np.ndarray  # such an item is neither biased nor clean
+    drift: np.ndarray  # how much harder it is for everyone than the pool says
+
+    @classmethod
+    def without_truth(cls, log: Log, n_items: int) -> "Simulation":
+        """Of recorded responses, where every item counts as clean."""
+        return cls(log, np.zeros(n_items, bool), np.zeros(n_items, bool), np.zeros(n_items))
 
 
-def streams(*key: int) -> Streams:
-    """One independent stream of random numbers for each purpose under this key."""
-    return lambda purpose: np.random.default_rng([*key, *purpose.encode()])
-
-
-def draw_examinees(population: Population, stream: Streams) -> tuple[np.ndarray, np.ndarray]:
-    """True abilities, and who is focal. Skewed abilities are gamma, with mean 0 and SD 1."""
-    count, rng = population.examinees, stream("ability")
-    is_focal = stream("group").permutation(count) < round(population.focal_share * count)
-    if population.skew:
-        shape = 4 / population.skew**2
-        theta = np.sign(population.skew) * (rng.gamma(shape, size=count) - shape) / np.sqrt(shape)
-    else:
-        theta = rng.normal(size=count)
-    return np.where(is_focal, theta * population.focal_sd - population.impact, theta), is_focal
-
-
-def check_dif(pool: Pool, population: Population) -> None:
-    """Refuse DIF that some item could not have. Any item may be drawn to be biased."""
+def check_generating(pool: Pool, rules: Rules, population: Population, misfit: Misfit) -> None:
+    """Raise InputError if responses cannot be generated as asked. Any item may be drawn to be biased."""
     flattest = pool.table["a"].min()
     if population.dif_share > 0 and population.dif_parameter == "a" and flattest + population.dif_size <= 0:
         raise InputError(
             f"A DIF size of {population.dif_size:g} in a would leave an item no positive slope: the pool's lowest a "
             f"is {flattest:.3g}."
         )
+    if population.dif_share + misfit.miskeyed_share > 1:
+        raise InputError(
+            f"{option('dif_share')} and {option('miskeyed_share')} add up to more than 1, but no item is both."
+        )
+    if misfit.hurried_share and rules.stop_se is not None:
+        raise InputError(f"{option('hurried_share')} needs a test of fixed length. Leave out {option('stop_se')}.")
+    item_domains(pool, misfit)
 
 
-def simulate(test: AdaptiveTest, population: Population, stream: Streams) -> Simulation:
-    """DIF and drift change how responses are generated. Selection and scoring keep the pool's parameters."""
-    n_items = len(test.pool)
-    theta, is_focal = draw_examinees(population, stream)
-    # Every item has the same chance, so the share among administered items is right on average.
-    rng = stream("dif")
-    biased = rng.permutation(n_items) < int(population.dif_share * n_items + rng.random())
-    reference = test.pool.items.changed(shift=population.drift * stream("drift").normal(size=n_items))
+def _with_dif(items: Items, biased: np.ndarray, population: Population, scaling: float) -> Items:
     if population.dif_parameter == "b":
-        focal = reference.changed(shift=population.dif_size * biased)
-    else:
-        slope = reference.slope + test.pool.scaling * population.dif_size * biased
-        focal = Items.of(slope, reference.guessing, reference.steps, reference.is_graded)
-    log = test.administer(generated(theta, is_focal, reference, focal), stream("test"))
-    return Simulation(log.with_columns(group=group_labels(is_focal), theta_true=theta), biased)
+        return items.changed(shift=population.dif_size * biased)
+    return Items.of(items.slope + scaling * population.dif_size * biased, *items.parameters[1:])
+
+
+def simulate(test: AdaptiveTest, population: Population, misfit: Misfit, stream: Streams) -> Simulation:
+    """DIF and misfit change how responses are generated. Selection and scoring keep the pool's parameters."""
+    pool, people = test.pool, draw_examinees(population, stream)
+    # Every item has the same chance, so the share among administered items is right on average.
+    biased = draw_share(stream("dif"), population.dif_share, np.ones(len(pool), bool))
+    miskeyed = draw_share(stream("miskeyed"), misfit.miskeyed_share, ~biased)
+    drift = draw_drift(len(pool), misfit, stream)
+    drifted = pool.items.changed(shift=drift)
+    # One stream gives both groups the same errors in their slopes.
+    reference, focal = (
+        with_true_slopes(items, misfit, stream)
+        for items in (drifted, _with_dif(drifted, biased, population, pool.scaling))
+    )
+    domains = item_domains(pool, misfit)
+    departures = draw_departures(domains, miskeyed, population.examinees, test.rules.length, misfit, stream)
+    traits = draw_traits(people.theta, domains, misfit, stream)
+    answers = generated(traits, people.is_focal, reference, focal, departures)
+    log = test.administer(answers, stream("test"), people.start)
+    return Simulation(log.with_columns(group=people.group, theta_true=people.theta), biased, miskeyed, drift)
 
 
 def replay(test: AdaptiveTest, record: Log, stream: Streams) -> Log:

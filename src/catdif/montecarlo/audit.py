@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from catdif.cat.simulation import streams
+from catdif.cat.streams import streams
 from catdif.dif.data import DifData
 from catdif.dif.registry import method_called
 from catdif.dif.result import OK

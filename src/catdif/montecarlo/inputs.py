@@ -7,6 +7,7 @@ wording or file format reruns nothing, and a reader that gives other numbers rer
 from typing import NamedTuple
 
 from catdif._runtime.sources import bytes_digest
+from catdif.data.generated import generated_pool, is_generated
 from catdif.data.pool import Pool
 from catdif.data.record import Record
 from catdif.errors import InputError
@@ -41,7 +42,9 @@ def _as_planned(read: Pool | Record, planned: str | None) -> None:
 def pool_of(settings: Values, planned: str | None = None) -> Pool:
     """The pool with its copies. Raises InputError unless its `content_digest` is `planned`, if that is given."""
     item_title = settings["columns"].get("item")
-    pool = load_pool(settings["pool"], PoolFormat.among(settings), item_title).copied(settings["copies"])
+    source, layout = settings["pool"], PoolFormat.among(settings)
+    pool = generated_pool(source, layout.scaling) if is_generated(source) else load_pool(source, layout, item_title)
+    pool = pool.copied(settings["copies"])
     _as_planned(pool, planned)
     return pool
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from catdif._runtime.sources import digest
-from catdif.cat.settings import Population, Rules
+from catdif.cat.settings import Misfit, Population, Rules
 from catdif.io.settings import STAND_IN, PoolFormat, ResponseFormat
 from catdif.settings.declaring import Settings, Values, declared_by, defaults_of, needs_given, setting
 from catdif.settings.kinds import File, Text, Whole
@@ -15,7 +15,10 @@ class PoolChoice(Settings):
     """Which items a simulated test draws on."""
 
     pool: Any = setting(
-        STAND_IN, File(), "The generated stand-in, a pool file, or a folder with the two TIMSS workbooks."
+        STAND_IN,
+        File(),
+        "The generated stand-in, a pool file, or a folder with the two TIMSS workbooks. Or a generated pool of "
+        "rasch, 2pl, 3pl, grm or gpcm items, such as generated-2pl-40.",
     )
     copies: int = setting(1, Whole(1, 100), "How often the pool is repeated. The first paper has 4.")
 
@@ -33,10 +36,10 @@ class Recorded(Settings):
     focal: str | None = setting(None, Text(), "The focal group of the recorded examinees.", needs_given("responses"))
 
 
-SIMULATION = declared_by(PoolChoice, PoolFormat, Recorded, ResponseFormat, Rules, Population)
+SIMULATION = declared_by(PoolChoice, PoolFormat, Recorded, ResponseFormat, Rules, Population, Misfit)
 SIMULATION_DEFAULTS = defaults_of(SIMULATION)
 # The others say where the pool and responses are and how to read them, which a rename must not turn into other logs.
-_OF_THE_STREAM = ("copies", "scaling", *Rules.declared(), *Population.declared())
+_OF_THE_STREAM = ("copies", "scaling", *Rules.declared(), *Population.declared(), *Misfit.declared())
 
 
 def stream_settings(settings: Values) -> dict[str, Any]:

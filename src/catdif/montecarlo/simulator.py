@@ -7,8 +7,9 @@ import numpy as np
 from catdif.cat.administration import AdaptiveTest
 from catdif.cat.blueprint import constraints
 from catdif.cat.exposure import check_capacity
-from catdif.cat.settings import Population, Rules
-from catdif.cat.simulation import Simulation, Streams, check_dif, replay, simulate, streams
+from catdif.cat.settings import Misfit, Population, Rules
+from catdif.cat.simulation import Simulation, check_generating, replay, simulate
+from catdif.cat.streams import Streams, streams
 from catdif.data.groups import choose_groups, group_labels
 from catdif.data.log import Log
 from catdif.data.pool import Pool
@@ -23,11 +24,12 @@ class Simulator:
     def __init__(self, settings: Values, pool: Pool, record: Record | None = None) -> None:
         self.settings, self.pool, self.record = settings, pool, record
         self.rules, self.population = Rules.among(settings), Population.among(settings)
+        self.misfit = Misfit.among(settings)
         self.constraints = constraints(pool, self.rules.blueprint)
         self.n_examinees = self.population.examinees
         self._recorded: Log | None = None
         if record is None:
-            check_dif(pool, self.population)
+            check_generating(pool, self.rules, self.population, self.misfit)
         else:
             self._recorded = self._with_our_groups(record)
             self.n_examinees = min(self.n_examinees, self._recorded.responses.n_examinees)
@@ -48,11 +50,20 @@ class Simulator:
         """One replication. It follows from the seed, the settings and its number alone."""
         stream = streams(seed, stream_key(self.settings), replication)
         if self._recorded is None:
-            return simulate(self.test, self.population, stream)
+            return simulate(self.test, self.population, self.misfit, stream)
         return self._replay(self._recorded, stream)
+
+    def truth(self, run: Simulation) -> dict[str, np.ndarray]:
+        """Columns with an entry an item: biased, and miskeyed or drift if the condition has any."""
+        has_drift = self.misfit.drift > 0 or self.misfit.drift_share > 0
+        return {
+            "biased": run.biased,
+            **({"miskeyed": run.miskeyed} if self.misfit.miskeyed_share else {}),
+            **({"drift": run.drift} if has_drift else {}),
+        }
 
     def _replay(self, record: Log, stream: Streams) -> Simulation:
         """A random sample of the recorded examinees. Their MLE from all their responses stands for the truth."""
         sample = record.of_examinees(stream("sample").permutation(len(record.examinees)) < self.population.examinees)
         log = replay(self.test, sample, stream).with_columns(theta_true=self.test.scorer.mle(sample.responses).theta)
-        return Simulation(log, np.zeros(len(self.pool), bool))
+        return Simulation.without_truth(log, len(self.pool))

@@ -15,7 +15,6 @@ from catdif.irt.responses import Responses
 
 if TYPE_CHECKING:
     from catdif.cat.blueprint import Constraints
-    from catdif.cat.simulation import Simulation
 
 
 class Stamp(NamedTuple):
@@ -41,7 +40,7 @@ class Stamp(NamedTuple):
 
 
 def write_simulations(
-    runs: Iterable["Simulation"],
+    runs: Iterable[tuple[Log, dict[str, np.ndarray]]],
     item_names: np.ndarray,
     blueprint: "Constraints",
     stamp: Stamp,
@@ -49,7 +48,10 @@ def write_simulations(
     examinees: Path,
     items: Path,
 ) -> None:
-    """A response's examinee and position follow from the examinees' lengths; its item is a row of the items file."""
+    """Each run is a log, and columns of the truth about its items.
+
+    A response's examinee and position follow from the examinees' lengths; its item is a row of the items file.
+    """
     bounds = dict(zip(blueprint.names, zip(blueprint.lower, blueprint.upper, strict=True), strict=True))
     fixed = {
         "item": pa.array(item_names),
@@ -60,16 +62,14 @@ def write_simulations(
         row_groups(examinees, stamp._asdict()) as examinee_file,
         row_groups(items, stamp._asdict() | {"bounds": bounds}) as item_file,
     ):
-        for replication, (log, biased) in zip(stamp.replications, runs, strict=True):
+        for replication, (log, truth) in zip(stamp.replications, runs, strict=True):
             _, item, response = log.responses
             response_file.add(pa.table({"item": item, "response": response, "theta_before": log.theta_before}))
             people = {name: pa.array(column) for name, column in log.examinees.items()}
             number = np.full(len(log.examinees), replication)
             examinee_file.add(pa.table({"replication": number, "length": log.responses.lengths, **people}))
-            uses = np.bincount(item, minlength=len(biased))
-            item_file.add(
-                pa.table({"replication": np.full(len(biased), replication), **fixed, "biased": biased, "uses": uses})
-            )
+            uses = np.bincount(item, minlength=len(item_names))
+            item_file.add(pa.table({"replication": np.full(len(uses), replication), **fixed, **truth, "uses": uses}))
 
 
 def read_logs(responses: Path, examinees: Path, first: int = 0) -> Iterator[Log]:

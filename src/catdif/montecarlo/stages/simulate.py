@@ -11,4 +11,5 @@ def simulate_batch(
 ) -> None:
     """Write the replications that `stamp` names to three Parquet files."""
     runs = (simulator.run(seed, replication) for replication in stamp.replications)
-    write_simulations(runs, simulator.pool.names, simulator.constraints, stamp, responses, examinees, items)
+    logs = ((run.log, simulator.truth(run)) for run in runs)
+    write_simulations(logs, simulator.pool.names, simulator.constraints, stamp, responses, examinees, items)

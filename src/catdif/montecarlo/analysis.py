@@ -1,0 +1,25 @@
+"""A simulated log as the analysis meets it."""
+
+from catdif.cat.examinees import group_names
+from catdif.data.groups import focal_mask
+from catdif.data.log import Log
+from catdif.data.pool import Pool
+from catdif.dif.data import DifData
+from catdif.dif.groups import AllGroups
+from catdif.dif.settings import Cleaning, Fitting
+from catdif.settings.declaring import Values
+
+
+def dif_data(log: Log, pool: Pool, settings: Values, fitting: Fitting | None = None) -> DifData:
+    """What the methods are given: F against R, with any further groups beside them.
+
+    Args:
+        log: One replication, of all groups.
+        pool: The pool that it was simulated on.
+        settings: All of the condition's settings.
+        fitting: How methods are fitted. By default natively.
+    """
+    all_groups = AllGroups.of(log, group_names(settings["n_groups"])) if settings["n_groups"] > 2 else None
+    pair, is_focal = all_groups.pair(focal=1) if all_groups else (log, focal_mask(log))
+    cleaning, fitting = Cleaning.among(settings), fitting or Fitting()
+    return DifData(pair, pool, is_focal, cleaning, fitting, settings["estimator"], all_groups=all_groups, focal=1)
