@@ -26,6 +26,7 @@ class Method:
     seconds_in_r: float = 0.0  # for a log of 5,000 × 25, if it fits through an engine and that is lme4
     # If it matches on a score: whether a round of purification takes out the "worst" flagged item, or "all"
     purification: Literal["worst", "all"] | None = None
+    chooses_score: bool = False  # its matching score follows the design, unless the user asks for the final θ
 
     # What it gives
     has_direction: bool = True  # the estimate's sign says which group is favoured

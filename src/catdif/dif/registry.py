@@ -24,12 +24,12 @@ _BUILT_IN = [
     Method("s1", "S1", "logistic.wald:s1", **_PAPERS, seconds_in_r=0.4),
     Method("s2", "S2", "logistic.wald:s2", **_PAPERS, seconds_in_r=0.4),
     Method("s3", "S3", "logistic.wald:s3", **_PAPERS, seconds_in_r=0.4),
-    Method("lr", "LR", "classical.lr:test", **_LOG_ODDS, seconds_in_r=2.0),
-    Method("mh", "MH", "classical.mh:test", **_LOG_ODDS),
+    Method("lr", "LR", "classical.lr:test", **_LOG_ODDS, seconds_in_r=2.0, chooses_score=True),
+    Method("mh", "MH", "classical.mh:test", **_LOG_ODDS, chooses_score=True),
     Method("rdif-r", "RDIF_R", "classical.rdif:raw", threshold=0.05, **_SCORE_POINTS),
     Method("rdif-s", "RDIF_S", "classical.rdif:squared", threshold=0.02, **_SCORE_POINTS),
     Method("rdif-rs", "RDIF_RS", "classical.rdif:joint", threshold=0.05, **_SCORE_POINTS),
-    Method("catsib", "CATSIB", "classical.catsib:test", threshold=0.05, **_SCORE_POINTS),
+    Method("catsib", "CATSIB", "classical.catsib:test", threshold=0.05, **_SCORE_POINTS, chooses_score=True),
 ]
 METHODS = {method.name: method for method in _BUILT_IN}
 PURIFIED_METHODS = {
