@@ -81,7 +81,7 @@ def test_a_column_in_doubt_is_named_and_can_be_mapped(read, header, doubt, remed
         ("ItemID,item,b\n2,1,0\n1,2,1\n", "both 'ItemID' and 'item' may be the item ID"),
         ("item,a1,a2,d\nx,1.2,0.7,0\n", "'a2' may be an item parameter"),
         ("item,a,b,slip\nx,1.2,0,0.05\n", "'slip' may be an item parameter"),
-        ("item,a,b,u\nx,1.2,0,0.95\n", "no upper asymptote"),
+        ("item,a,b,u\nx,1.2,0,0.05\n", "too low for an upper asymptote"),
         ("item,a,b,D\nx,1.2,0,1.7\n", "'D' is 1.7, but D is 1. Say scaling=1.7"),
         ("item,a,b,metric\nx,1.2,0,normal\n", "'metric' is normal"),
         ("item,a,b,c_pct\nx,1.2,0,20%\n", "'c_pct' may be an item parameter"),

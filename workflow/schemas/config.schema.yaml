@@ -137,6 +137,11 @@ properties:
     - {type: 'null'}
   blank_as_wrong: {description: Give blank and NA responses the lowest score., type: boolean}
   lowest_score: {description: 'What responses count from, such as 1.', type: integer, minimum: -100, maximum: 100}
+  highest_score:
+    description: The highest score of items with no parameters. By default the responses tell, and odd ones are refused.
+    anyOf:
+    - {type: integer, minimum: -99, maximum: 100}
+    - {type: 'null'}
   attempt:
     description: Which sitting of a retaker to keep, by the attempt column.
     anyOf:
@@ -382,6 +387,11 @@ properties:
         - {type: 'null'}
       blank_as_wrong: {description: Give blank and NA responses the lowest score., type: boolean}
       lowest_score: {description: 'What responses count from, such as 1.', type: integer, minimum: -100, maximum: 100}
+      highest_score:
+        description: The highest score of items with no parameters. By default the responses tell, and odd ones are refused.
+        anyOf:
+        - {type: integer, minimum: -99, maximum: 100}
+        - {type: 'null'}
       attempt:
         description: Which sitting of a retaker to keep, by the attempt column.
         anyOf:
@@ -493,6 +503,10 @@ $defs:
         type: array
         minItems: 1
         items: {$ref: '#/properties/lowest_score'}
+      highest_score:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/highest_score'}
       attempt:
         type: array
         minItems: 1

@@ -18,7 +18,7 @@ from catdif.io.ownership import writing
 from catdif.io.pools.naming import pool_files
 from catdif.io.pools.source import load_pool
 from catdif.io.responses.reading import read_responses
-from catdif.io.settings import PoolFormat, ResponseFormat
+from catdif.io.settings import Covariates, PoolFormat, ResponseFormat
 from catdif.io.tables.opening import Source
 from catdif.settings.declaring import Values
 from catdif.settings.kinds import File, UnfitError
@@ -36,15 +36,16 @@ def read_inputs(responses: Source, pool: Source | None, values: Values) -> tuple
     except UnfitError as error:
         raise InputError(f"The responses and the pool must be paths or data frames: {error}") from None
     known = None if pool is None else load_pool(pool, PoolFormat.among(values), values["columns"].get("item"))
-    return read_responses(responses, known, ResponseFormat.among(values)), known
+    record = read_responses(responses, known, ResponseFormat.among(values), Covariates.among(values).covariates)
+    return record, None if known is None else known.sized_for(record.log.responses)
 
 
 def read_with_pool(responses: Source, pool: Source, values: Values) -> tuple[Record, Pool]:
-    """The same, for work that cannot be done without the items' parameters."""
+    """The same, for work that cannot be done without the items' parameters. Pretest items are left out."""
     record, known = read_inputs(responses, pool, values)
     if known is None:
         raise InputError("This needs a pool: the items' parameters.")
-    return record, known
+    return record.without_pretest(known), known.scored
 
 
 def input_files(responses: Any, pool: Any, groups: Any) -> tuple[Path, ...]:

@@ -11,7 +11,9 @@ from catdif.api.result import Result, input_files, read_with_pool
 from catdif.api.settings import SCORE, takes
 from catdif.errors import counted
 from catdif.io.tables.opening import Source
-from catdif.irt.scoring import BOUND, Scorer
+from catdif.irt.ability_scale import STANDARD, AbilityScale
+from catdif.irt.scoring import Scorer
+from catdif.irt.settings import ESTIMATORS, Estimator, Scoring
 from catdif.settings.declaring import settled
 
 if TYPE_CHECKING:
@@ -27,12 +29,22 @@ class Scores(Result):
     """
 
     table: pd.DataFrame
+    _estimator: Estimator
+    _scale: AbilityScale
 
     def _findings(self) -> Iterator[str]:
         theta = self.table["theta"]
         yield f"Mean ability {theta.mean():z.2f}, with a median SE of {self.table['se'].median():.2f}."
-        if n_bounded := (theta.abs() == BOUND).sum():
-            yield f"At the bound of {BOUND:g} or {-BOUND:g}: {counted(n_bounded, 'examinee')}."
+        scale = self._scale
+        if scale != STANDARD:
+            is_bounded = scale.is_truncated or not self._estimator.is_mean
+            prior = f", under a normal prior of mean {scale.mean:g} and SD {scale.sd:g}"
+            yield (
+                f"Estimator: {self._estimator.label}{f' from {scale.low:g} to {scale.high:g}' if is_bounded else ''}"
+                f"{prior if self._estimator.uses_prior else ''}."
+            )
+        if n_bounded := scale.is_at_bound(theta.to_numpy()).sum():
+            yield f"At the bound of {scale.high:g} or {scale.low:g}: {counted(n_bounded, 'examinee')}."
 
     def _main_table(self) -> pd.DataFrame:
         return self.table
@@ -62,12 +74,18 @@ def score(responses: Source, pool: Source, **settings: Any) -> Scores:
         pool: The items' parameters, likewise.
 
     Returns:
-        A row for each examinee who has a response.
+        A row for each examinee who has a response. Pretest items do not count.
     """
     values = settled(settings, SCORE, responses=responses, pool=pool)
     record, items = read_with_pool(responses, pool, values)
-    theta, se = getattr(Scorer(items.items), values["estimator"])(record.log.responses)
+    scoring = Scoring.among(values)
+    scale = scoring.applied_to(items.ability_scale)
+    theta, se = Scorer(items.items, scale).score(record.log.responses, scoring.estimator)
     table = record.log.examinees[["examinee"]].assign(theta=theta, se=se)
     return Scores(
-        [record.description(), items.description()], table, _inputs=input_files(responses, pool, values["groups"])
+        [record.description(), items.description()],
+        table,
+        ESTIMATORS[scoring.estimator],
+        scale,
+        _inputs=input_files(responses, pool, values["groups"]),
     )

@@ -17,10 +17,15 @@ class Log:
     responses: Responses
     examinees: OwnFrame = OwnFrame()  # a row each, with any of examinee, group, theta_final, se_final, theta_true
     theta_before: np.ndarray | None = None  # the provisional estimate before each response
+    covariates: OwnFrame = OwnFrame(is_optional=True)  # a row an examinee; numbers or categories, NaN if not known
 
     def __post_init__(self) -> None:
         if len(self.examinees) != self.responses.n_examinees:
             raise ValueError("A log needs one row of `examinees` for each test.")
+        if self.covariates.columns.empty:
+            object.__setattr__(self, "covariates", pd.DataFrame(index=pd.RangeIndex(len(self.examinees))))
+        if len(self.covariates) != len(self.examinees):
+            raise ValueError("A log needs one row of `covariates` for each test.")
         if self.theta_before is not None:
             if len(self.theta_before) != len(self.responses.item):
                 raise ValueError("A log needs one `theta_before` for each response.")
@@ -30,7 +35,15 @@ class Log:
         if chosen.all():
             return self
         before = None if self.theta_before is None else self.theta_before[self.responses.spread(chosen)]
-        return Log(self.responses.of_examinees(chosen), self.examinees[chosen].reset_index(drop=True), before)
+        examinees, covariates = (frame[chosen].reset_index(drop=True) for frame in (self.examinees, self.covariates))
+        return Log(self.responses.of_examinees(chosen), examinees, before, covariates)
+
+    def of_items(self, chosen: np.ndarray) -> "Log":
+        """Everyone's responses to the items that a mask chooses. The items are numbered among those alone."""
+        kept = self.responses.of_items(chosen)
+        renumbered = Responses.of(kept.lengths, (np.cumsum(chosen, dtype=np.int32) - 1)[kept.item], kept.response)
+        before = None if self.theta_before is None else self.theta_before[chosen[self.responses.item]]
+        return replace(self, responses=renumbered, theta_before=before)
 
     def with_columns(self, **columns: np.ndarray) -> "Log":
         return replace(self, examinees=self.examinees.assign(**columns))

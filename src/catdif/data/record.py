@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from catdif.data.log import Log
-from catdif.errors import counted
+from catdif.data.pool import Pool
+from catdif.errors import InputError, counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,21 @@ class Record:
             return self
         count = f"{counted(examinees.sum(), 'examinee')} {reason}"
         return replace(self, log=self.log.of_examinees(~examinees), left_out=(*self.left_out, count))
+
+    def without_pretest(self, pool: Pool) -> "Record":
+        """The record for `pool.scored`, from one that was read with `pool`. What it leaves out is counted.
+
+        Raises InputError if no response is left.
+        """
+        if not pool.is_pretest.any():
+            return self
+        names, log = pool.scored.names, self.log.of_items(~pool.is_pretest)
+        if not len(log.responses.item):
+            raise InputError(f"{self.name}: has responses only to items that have no parameters in {pool.name}.")
+        n_left_out = len(self.log.responses.item) - len(log.responses.item)
+        count = [f"{counted(n_left_out, 'response')} to pretest items"] if n_left_out else []
+        scored = replace(self, log=log, item_names=names, left_out=(*self.left_out, *count))
+        return scored.without(log.responses.lengths == 0, "with only pretest items")
 
     def description(self) -> str:
         """A line for the user: what was read, and who was left out and why. It may be sent on, so it has no folder."""

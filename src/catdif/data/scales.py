@@ -8,7 +8,8 @@ from catdif.data.log import Log
 from catdif.data.pool import Pool
 from catdif.data.record import Record
 from catdif.errors import InputError, option
-from catdif.irt.scoring import BOUND, Scorer, normal_quadrature
+from catdif.irt.ability_scale import BOUND, STANDARD
+from catdif.irt.scoring import Scorer, normal_quadrature
 
 _SAMPLE = 2000  # examinees, evenly spaced: their median is known to a few hundredths
 _FEWEST = 30  # examinees, to judge a spread
@@ -33,11 +34,19 @@ def _sample_of(log: Log) -> Log:
     return log.of_examinees(np.arange(n_examinees) % (n_examinees // _SAMPLE + 1) == 0)
 
 
+def _scored_sample(record: Record, pool: Pool) -> Log:
+    """Some examinees' responses to the items of `pool.scored`."""
+    sample = _sample_of(record.log).of_items(~pool.is_pretest)
+    return sample.of_examinees(sample.responses.lengths > 0)
+
+
 def check_pool_unit(record: Record, pool: Pool) -> None:
-    """Raise InputError if, on this pool, abilities spread too widely to be logits and many lie beyond the bounds."""
-    responses = _sample_of(record.log).responses
+    """Raise InputError if, on this pool, abilities spread too widely to be logits and many lie beyond ±4."""
+    if pool.is_pretest.all():
+        return
+    responses, pool = _scored_sample(record, pool).responses, pool.scored
     points, most_points = responses.total(responses.response), responses.total(pool.items.top_score[responses.item])
-    is_mixed, scorer = (points > 0) & (points < most_points), Scorer(pool.items)
+    is_mixed, scorer = (points > 0) & (points < most_points), Scorer(pool.items, STANDARD)
     if is_mixed.sum() < _FEWEST or np.mean(np.abs(scorer.mle(responses).theta[is_mixed]) == BOUND) < _MOST_AT_BOUNDS:
         return
     mean, sd, standard = 0.0, 4.0, normal_quadrature(61)
@@ -47,8 +56,8 @@ def check_pool_unit(record: Record, pool: Pool) -> None:
     if sd > _WIDEST_SD and np.mean(np.abs(theta) > BOUND) > _MOST_AT_BOUNDS:
         raise InputError(
             f"{pool.name}: the pool seems to be on a reporting scale, or the responses do not fit the pool. On it, the "
-            f"abilities in {record.name} have a mean of {mean:.2g} and an SD of {sd:.2g}, where catdif scores from "
-            f"{-BOUND:g} to {BOUND:g}. For a scale M + S θ, give (b - M) / S as b, and S × a as a."
+            f"abilities in {record.name} have a mean of {mean:.2g} and an SD of {sd:.2g}, where abilities in logits "
+            f"have an SD near 1. For a scale M + S θ, give (b - M) / S as b, and S × a as a."
         )
 
 
@@ -64,11 +73,13 @@ def check_abilities(record: Record, pool: Pool, columns: tuple[str, ...]) -> Non
         log.theta_before is None or "theta_before" not in columns
     ):
         return
-    sample = _sample_of(log)
+    if pool.is_pretest.all():
+        return
+    sample, pool = _scored_sample(record, pool), pool.scored
     given = {name: sample.examinees[name].to_numpy() for name in columns if name in sample.examinees}
     if sample.theta_before is not None and "theta_before" in columns:
         given["theta_before"] = sample.theta_before[sample.responses.start[1:] - 1]  # before each last item
-    scorer = Scorer(pool.items)
+    scorer = Scorer(pool.items, pool.ability_scale)
     mle, eap = scorer.mle(sample.responses), scorer.eap(sample.responses)
     for name, values in given.items():
         known = ~np.isnan(values)
@@ -83,8 +94,8 @@ def check_abilities(record: Record, pool: Pool, columns: tuple[str, ...]) -> Non
         else:
             eap_low, eap_median, eap_high = _middle_half(eap.theta[known])
             nearest = np.median([eap_median, median, our_median])  # to the given median, between those two
-            is_clipped = BOUND in (our_high, -our_low)  # on a vertical scale, ours then say little
-            is_shifted = abs(np.clip(median, -BOUND, BOUND) - nearest) > leeway.shift
+            is_clipped = scorer.scale.is_at_bound(np.array([our_low, our_high])).any()  # ours then say little
+            is_shifted = abs(np.clip(median, *scorer.range) - nearest) > leeway.shift
             is_narrow = high - low < (eap_high - eap_low) / _LOOSE.stretch
             is_wide = high - low > leeway.stretch * (our_high - our_low) > 0
             is_off = is_shifted or (is_final_and_many and not is_clipped and (is_narrow or is_wide))

@@ -7,8 +7,8 @@ import numpy as np
 
 from catdif._runtime.compiled import kernel
 from catdif.dif.settings import Cleaning
+from catdif.irt.ability_scale import STANDARD, AbilityScale
 from catdif.irt.responses import Responses
-from catdif.irt.scoring import BOUND
 
 KEPT = "kept"
 REASONS = (
@@ -53,9 +53,9 @@ def _by_cell(counts: np.ndarray) -> np.ndarray:
     return np.stack(cells, axis=1).reshape(-1, 2, 2)
 
 
-def interval_of(theta: np.ndarray, n_intervals: int) -> np.ndarray:
-    """The nearest of equally spaced points on [-4, 4], counted from 0."""
-    scaled = (theta.astype(float) + BOUND) * ((n_intervals - 1) / (2 * BOUND)) + 0.5
+def interval_of(theta: np.ndarray, n_intervals: int, scale: AbilityScale = STANDARD) -> np.ndarray:
+    """The nearest of equally spaced points over the scale's range, counted from 0."""
+    scaled = (theta.astype(float) - scale.low) * ((n_intervals - 1) / (scale.high - scale.low)) + 0.5
     return scaled.clip(0, n_intervals - 1).astype(np.int32)
 
 
@@ -67,11 +67,16 @@ def _count(responses: Responses, is_focal: np.ndarray, interval: np.ndarray, cou
 
 
 def clean(
-    responses: Responses, is_focal: np.ndarray, theta_before: np.ndarray, top_score: np.ndarray, settings: Cleaning
+    responses: Responses,
+    is_focal: np.ndarray,
+    theta_before: np.ndarray,
+    top_score: np.ndarray,
+    settings: Cleaning,
+    scale: AbilityScale = STANDARD,
 ) -> Cleaned:
     """Count each item's responses by interval, group and response, and decide its fate."""
     counts = np.zeros((len(top_score), settings.intervals, 2, 2), np.int32)
-    _count(responses, is_focal, interval_of(theta_before, settings.intervals), counts)
+    _count(responses, is_focal, interval_of(theta_before, settings.intervals, scale), counts)
     cells = _by_cell(counts)
     n, n_intervals = cells.sum(axis=(1, 2)), np.count_nonzero(_by_interval(counts), axis=1)
     applies = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from catdif.data.limits import MAX_STEPS
+from catdif.errors import InputError, option
 from catdif.settings.declaring import Needs, Settings, needs_given, setting
 from catdif.settings.kinds import NAMES, Choice, File, Number, Pairs, Switch, Text, UnfitError, Whole
 
@@ -90,6 +91,12 @@ class ResponseFormat(TextFiles):
     )
     blank_as_wrong: bool = setting(False, Switch(), "Give blank and NA responses the lowest score.", _RESPONSES)
     lowest_score: int = setting(0, Whole(-MAX_STEPS, MAX_STEPS), "What responses count from, such as 1.", _RESPONSES)
+    highest_score: int | None = setting(
+        None,
+        Whole(1 - MAX_STEPS, MAX_STEPS),
+        "The highest score of items with no parameters. By default the responses tell, and odd ones are refused.",
+        _RESPONSES,
+    )
     attempt: str | None = setting(
         None, Choice("first", "last"), "Which sitting of a retaker to keep, by the attempt column.", _RESPONSES
     )
@@ -103,5 +110,22 @@ class ResponseFormat(TextFiles):
         {},
         Pairs(),
         "The characters of each line that hold each column, such as examinee=1-5,group=7,responses=9-48.",
+        _RESPONSES,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.highest_score is not None and not 1 <= self.highest_score - self.lowest_score <= MAX_STEPS:
+            raise InputError(f"{option('highest_score')} must be 1 to {MAX_STEPS} above {option('lowest_score')}.")
+
+
+@dataclass(frozen=True)
+class Covariates(Settings):
+    """What else is known of the examinees."""
+
+    covariates: tuple[str, ...] = setting(
+        (),
+        NAMES,
+        "Columns that predict ability, such as an earlier score. They may be in the responses or in `groups`.",
         _RESPONSES,
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from catdif._runtime.compiled import kernel
 from catdif.irt.items import Items
-from catdif.irt.models import information, probabilities, slope_score, theta_score
+from catdif.irt.models import information, probabilities, slope_score, theta_score, warm_term
 
 
 class Curves(NamedTuple):
@@ -55,4 +55,20 @@ def information_table(items: Items, thetas: np.ndarray) -> np.ndarray:
     """Fisher information [θ, item]."""
     out = np.empty((len(thetas), len(items.slope)))
     _tabulate_information(items, np.array(thetas, dtype=float), out, np.empty(items.n_categories))
+    return out
+
+
+@kernel
+def _tabulate_warm(items: Items, thetas: np.ndarray, out: np.ndarray, probability: np.ndarray) -> None:
+    for item in range(len(items.slope)):
+        for node in range(len(thetas)):
+            probabilities(items, item, thetas[node], probability)
+            out[item, 0, node] = information(items, item, probability)
+            out[item, 1, node] = warm_term(items, item, probability)
+
+
+def warm_table(items: Items, thetas: np.ndarray) -> np.ndarray:
+    """What Warm's weight is made of: [item, 0, θ] is the information I, and [item, 1, θ] is J."""
+    out = np.empty((len(items.slope), 2, len(thetas)))
+    _tabulate_warm(items, np.array(thetas, dtype=float), out, np.empty(items.n_categories))
     return out

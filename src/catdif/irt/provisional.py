@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from catdif._runtime.compiled import inlined, kernel
+from catdif.irt.ability_scale import STANDARD, AbilityScale, scale_for
 from catdif.irt.curves import curves
 from catdif.irt.items import Items
 from catdif.irt.responses import Responses
-from catdif.irt.scoring import BOUND, mean_and_sd, normal_quadrature
+from catdif.irt.scoring import mean_and_sd, prior_quadrature
+from catdif.irt.settings import ESTIMATORS
 
-START = 0.0
+START = STANDARD.mean
 STEP = 0.7  # how far the MLE moves while a pattern is all right or all wrong
 NODES = 81
 
@@ -26,13 +28,21 @@ class Tracker(NamedTuple):
     top_score: np.ndarray
     posterior: np.ndarray
     points: np.ndarray  # earned and missed so far
+    start: float  # the estimate before any response: the prior's mean
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return self.nodes[0], self.nodes[-1]
 
 
-def tracker(items: Items, estimator: str, n_nodes: int = NODES) -> Tracker:
-    """A tracker of the estimate "mle" or "eap" on `n_nodes` points of [-4, 4]."""
-    nodes, prior = normal_quadrature(n_nodes)
-    table = curves(items, nodes).probability
-    return Tracker(estimator == "mle", nodes, prior, table, items.top_score, prior.copy(), np.zeros(2, np.int64))
+def tracker(items: Items, estimator: str, n_nodes: int = NODES, scale: AbilityScale = STANDARD) -> Tracker:
+    """A tracker of the MLE or the posterior mean, as `estimator` names it, on `n_nodes` points of the scale's range."""
+    declared = ESTIMATORS[estimator]
+    if declared.is_weighted or declared.uses_prior != declared.is_mean:
+        raise ValueError(f"The {declared.label} is not tracked during a test.")
+    nodes, prior = prior_quadrature(n_nodes, scale)
+    table, points = curves(items, nodes).probability, np.zeros(2, np.int64)
+    return Tracker(not declared.is_mean, nodes, prior, table, items.top_score, prior.copy(), points, float(scale.mean))
 
 
 @inlined
@@ -47,7 +57,7 @@ def restart(track: Tracker) -> None:
 def _likeliest_node(track: Tracker, theta: float) -> int:
     """Climb from the last estimate. Whether any node is higher still is a sum, which vectorises; a search does not."""
     posterior, prior, last = track.posterior, track.prior, len(track.nodes) - 1
-    best = int((theta + BOUND) / (2 * BOUND) * last + 0.5)
+    best = int((theta - track.nodes[0]) / (track.nodes[last] - track.nodes[0]) * last + 0.5)
     while best < last and posterior[best + 1] * prior[best] > posterior[best] * prior[best + 1]:
         best += 1
     while best > 0 and posterior[best - 1] * prior[best] > posterior[best] * prior[best - 1]:
@@ -101,22 +111,27 @@ def update(track: Tracker, item: int, response: int, theta: float) -> float:
         theta = _interpolated_mle(track, theta)
     else:
         theta += STEP if track.points[0] > 0 else -STEP
-    return min(max(theta, -BOUND), BOUND)
+    return min(max(theta, track.nodes[0]), track.nodes[-1])
 
 
 @kernel
 def _follow(track: Tracker, responses: Responses, skipped: np.ndarray, out: np.ndarray) -> None:
     for examinee in range(len(responses.start) - 1):
         restart(track)
-        theta = START
+        theta = track.start
         for row in range(responses.start[examinee], responses.start[examinee + 1]):
             out[row] = theta
             if not skipped[responses.item[row]]:
                 theta = update(track, responses.item[row], responses.response[row], theta)
 
 
-def estimates_before(items: Items, responses: Responses, estimator: str, skipped: np.ndarray) -> np.ndarray:
-    """The provisional estimate before each response. Items that `skipped` marks do not move it."""
+def estimates_before(
+    items: Items, responses: Responses, estimator: str, skipped: np.ndarray, scale: AbilityScale | None = None
+) -> np.ndarray:
+    """The provisional estimate before each response. Items that `skipped` marks do not move it.
+
+    Unless it is given, the scale follows the items.
+    """
     out = np.empty(len(responses.item))
-    _follow(tracker(items, estimator), responses, skipped, out)
+    _follow(tracker(items, estimator, scale=scale or scale_for(items)), responses, skipped, out)
     return out

@@ -1,4 +1,4 @@
-"""Final ability estimates: the global maximum likelihood estimate, and the posterior mean."""
+"""Final ability estimates: the global maximum of the likelihood, weighted or not, and the posterior mode and mean."""
 
 import math
 from functools import cached_property
@@ -7,13 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from catdif._runtime.compiled import inlined, inner, kernel
-from catdif.irt.curves import curves
+from catdif.irt.ability_scale import BOUND, STANDARD, AbilityScale, scale_for
+from catdif.irt.curves import curves, warm_table
 from catdif.irt.items import Items
-from catdif.irt.models import information, probabilities, theta_score
+from catdif.irt.models import information, probabilities, theta_score, warm_term
 from catdif.irt.responses import Responses
+from catdif.irt.settings import ESTIMATORS, Estimator
 
-BOUND = 4.0
-_SEARCH_GRID = np.linspace(-BOUND, BOUND, 161)
+_NODES_A_LOGIT = 20  # finer than any two peaks of a likelihood lie, and than any test's posterior SD
+_FEWEST_INTERVALS = 160  # so that a narrow range is integrated as well as the usual one
+_TINY = 1e-300  # in place of a zero that is divided by, or whose logarithm is taken
 
 
 class Scores(NamedTuple):
@@ -30,11 +33,37 @@ class Quadrature(NamedTuple):
     weights: np.ndarray
 
 
-def normal_quadrature(n_nodes: int, bound: float = BOUND) -> Quadrature:
-    """N(0, 1) on equally spaced nodes by the trapezoid rule, as in catR."""
-    nodes = np.linspace(-bound, bound, n_nodes)
-    weights = np.exp(-(nodes**2) / 2)
+def _trapezoid_weights(nodes: np.ndarray, scale: AbilityScale) -> np.ndarray:
+    weights = np.maximum(np.exp(-(((nodes - scale.mean) / scale.sd) ** 2) / 2), _TINY)
     weights[[0, -1]] /= 2
+    return weights
+
+
+def prior_quadrature(n_nodes: int, scale: AbilityScale) -> Quadrature:
+    """The scale's prior on equally spaced nodes over its range, by the trapezoid rule, as in catR."""
+    nodes = np.linspace(scale.low, scale.high, n_nodes)
+    weights = _trapezoid_weights(nodes, scale)
+    return Quadrature(nodes, weights / weights.sum())
+
+
+def normal_quadrature(n_nodes: int, bound: float = BOUND) -> Quadrature:
+    """The same for N(0, 1) on [-bound, bound]."""
+    return prior_quadrature(n_nodes, STANDARD._replace(low=-bound, high=bound))
+
+
+def _n_nodes(low: float, high: float) -> int:
+    """An odd number, as Simpson's rule needs."""
+    return max(2 * math.ceil((high - low) * _NODES_A_LOGIT / 2), _FEWEST_INTERVALS) + 1
+
+
+def _fine_quadrature(scale: AbilityScale) -> Quadrature:
+    """The prior on nodes that are exact in effect."""
+    if not scale.is_truncated:
+        low, high = scale.low - BOUND * scale.sd, scale.high + BOUND * scale.sd
+        return prior_quadrature(_n_nodes(low, high), scale._replace(low=low, high=high))
+    # The trapezoid rule is that exact only where the posterior dies out before the ends, so this is Simpson's.
+    nodes, weights = prior_quadrature(2 * _n_nodes(*scale.range) - 1, scale)
+    weights[1::2] *= 2
     return Quadrature(nodes, weights / weights.sum())
 
 
@@ -94,52 +123,115 @@ def information_se(items: Items, pattern: Pattern, theta: float) -> float:
     return 1 / math.sqrt(total)
 
 
+class _Search(NamedTuple):
+    """Where the mode is looked for, and under what normal prior. Maximum likelihood has a precision of 0."""
+
+    grid: np.ndarray
+    score_table: np.ndarray  # [item, category, node]
+    prior_mean: float
+    prior_precision: float
+    rise: np.ndarray  # working space: at each node, the derivative of what is maximised
+
+
+class _Warm(NamedTuple):
+    """Warm's weight, whose logarithm has the derivative J / 2I. Kernels that are given None compile none of it."""
+
+    table: np.ndarray  # from `warm_table`
+    sums: np.ndarray  # working space: one test's I and J at each node
+    rise: np.ndarray  # working space: J / 2I at each node
+
+
 @inner
-def _log_likelihood(items: Items, pattern: Pattern, theta: float) -> float:
+def _tabulate_weight(warm: _Warm, test: np.ndarray) -> None:
+    for node in range(len(warm.rise)):
+        warm.sums[0, node], warm.sums[1, node] = _TINY, 0.0
+    for item in test:
+        for part in range(2):
+            total, values = warm.sums[part], warm.table[item, part]
+            for node in range(len(total)):
+                total[node] += values[node]
+    for node in range(len(warm.rise)):
+        warm.rise[node] = warm.sums[1, node] / (2 * warm.sums[0, node])
+
+
+@inner
+def _log_weight(warm: _Warm, grid: np.ndarray, theta: float) -> float:
+    """Up to a constant. Most models give it no closed form, so its derivative is integrated along the grid."""
     total = 0.0
-    for index in range(len(pattern.item)):
-        probabilities(items, pattern.item[index], theta, pattern.probability)
-        total += math.log(pattern.probability[pattern.response[index]])
+    for node in range(len(grid) - 1):
+        width = min(grid[node + 1], theta) - grid[node]
+        if width > 0:
+            change = (warm.rise[node + 1] - warm.rise[node]) * width / (grid[node + 1] - grid[node])
+            total += width * (warm.rise[node] + change / 2)
     return total
 
 
 @inner
-def _peak(items: Items, pattern: Pattern, low: float, high: float, rise: float, fall: float) -> float:
-    """The root of the score between `low`, where it is `rise`, and `high`: secant steps kept in the bracket."""
-    previous, at_previous, theta, at_theta = low, rise, high, fall
+def _height(items: Items, pattern: Pattern, search: _Search, warm: _Warm | None, theta: float) -> float:
+    """The logarithm of what is maximised."""
+    total = -search.prior_precision * (theta - search.prior_mean) ** 2 / 2
+    for index in range(len(pattern.item)):
+        probabilities(items, pattern.item[index], theta, pattern.probability)
+        total += math.log(pattern.probability[pattern.response[index]])
+    if warm is not None:
+        total += _log_weight(warm, search.grid, theta)
+    return total
+
+
+@inlined
+def _rise(items: Items, pattern: Pattern, search: _Search, warm: _Warm | None, theta: float) -> float:
+    """The derivative of `_height`."""
+    score, test_information, test_warm_term = 0.0, _TINY, 0.0
+    for index in range(len(pattern.item)):
+        item = pattern.item[index]
+        probabilities(items, item, theta, pattern.probability)
+        score += theta_score(items, item, pattern.response[index], pattern.probability)
+        if warm is not None:
+            test_information += information(items, item, pattern.probability)
+            test_warm_term += warm_term(items, item, pattern.probability)
+    if warm is not None:
+        score += test_warm_term / (2 * test_information)
+    if search.prior_precision > 0:
+        score -= search.prior_precision * (theta - search.prior_mean)
+    return score
+
+
+@inner
+def _peak(items: Items, pattern: Pattern, search: _Search, warm: _Warm | None, node: int) -> float:
+    """The root of `_rise` between a node and the one before it: secant steps kept in the bracket."""
+    low, high = search.grid[node - 1], search.grid[node]
+    previous, at_previous, theta, at_theta = low, search.rise[node - 1], high, search.rise[node]
     for _ in range(40):
         proposal = theta - at_theta * (theta - previous) / (at_theta - at_previous)
         if not low <= proposal <= high:
             proposal = (low + high) / 2
         if abs(proposal - theta) < 1e-7:
             return proposal
-        previous, at_previous, theta, at_theta = theta, at_theta, proposal, 0.0
-        for index in range(len(pattern.item)):
-            probabilities(items, pattern.item[index], theta, pattern.probability)
-            at_theta += theta_score(items, pattern.item[index], pattern.response[index], pattern.probability)
+        previous, at_previous, theta = theta, at_theta, proposal
+        at_theta = _rise(items, pattern, search, warm, theta)
         low, high = (theta, high) if at_theta > 0 else (low, theta)
     return theta
 
 
 @inner
-def _highest_peak(items: Items, pattern: Pattern, grid: np.ndarray, score: np.ndarray) -> float:
+def _highest_peak(items: Items, pattern: Pattern, search: _Search, warm: _Warm | None) -> float:
     """A 3PL likelihood can have several peaks, and a bound can be one: compare them all."""
-    best = np.nan
+    grid, rise, best = search.grid, search.rise, np.nan
     for node in range(len(grid) + 1):
-        if (node > 0 and score[node - 1] <= 0) or (node < len(grid) and score[node] > 0):
+        if (node > 0 and rise[node - 1] <= 0) or (node < len(grid) and rise[node] > 0):
             continue
-        if 0 < node < len(grid):
-            theta = _peak(items, pattern, grid[node - 1], grid[node], score[node - 1], score[node])
-        else:
-            theta = grid[min(node, len(grid) - 1)]
-        if math.isnan(best) or _log_likelihood(items, pattern, theta) > _log_likelihood(items, pattern, best):
+        is_inside = 0 < node < len(grid)
+        theta = _peak(items, pattern, search, warm, node) if is_inside else grid[min(node, len(grid) - 1)]
+        if math.isnan(best) or _height(items, pattern, search, warm, theta) > _height(
+            items, pattern, search, warm, best
+        ):
             best = theta
     return best
 
 
 @kernel
-def _mle(
-    items: Items, responses: Responses, table: np.ndarray, score: np.ndarray, probability: np.ndarray, out: Scores
+def _modes(
+    items: Items, responses: Responses, search: _Search, warm: _Warm | None, probability: np.ndarray, out: Scores
 ) -> None:
     for examinee in range(len(out.theta)):
         first, end = responses.start[examinee], responses.start[examinee + 1]
@@ -147,10 +239,14 @@ def _mle(
             continue
         pattern = Pattern(responses.item[first:end], responses.response[first:end], probability)
         if math.isnan(out.theta[examinee]):
-            for node in range(len(score)):
-                score[node] = 0.0
-            sum_over_test(table, responses, examinee, score)
-            out.theta[examinee] = _highest_peak(items, pattern, _SEARCH_GRID, score)
+            for node in range(len(search.grid)):
+                search.rise[node] = search.prior_precision * (search.prior_mean - search.grid[node])
+            sum_over_test(search.score_table, responses, examinee, search.rise)
+            if warm is not None:
+                _tabulate_weight(warm, pattern.item)
+                for node in range(len(search.grid)):
+                    search.rise[node] += warm.rise[node]
+            out.theta[examinee] = _highest_peak(items, pattern, search, warm)
         out.se[examinee] = information_se(items, pattern, out.theta[examinee])
 
 
@@ -169,27 +265,59 @@ def _eap(
 
 
 class Scorer:
-    """Scores any number of tests on one set of items, tabulating the items once."""
+    """Scores any number of tests on one set of items, tabulating the items once.
 
-    def __init__(self, items: Items) -> None:
-        self.items = items
+    Args:
+        items: The items that responses refer to.
+        scale: The range and the prior. By default they follow the items.
+    """
+
+    def __init__(self, items: Items, scale: AbilityScale | None = None) -> None:
+        self.items, self.scale = items, scale or scale_for(items)
+
+    @property
+    def range(self) -> tuple[float, float]:
+        """The lowest and the highest value of a mode."""
+        return self.scale.range
+
+    @cached_property
+    def _grid(self) -> np.ndarray:
+        return np.linspace(*self.range, _n_nodes(*self.range))
 
     @cached_property
     def _score_table(self) -> np.ndarray:
-        return curves(self.items, _SEARCH_GRID).theta_score
+        return curves(self.items, self._grid).theta_score
 
-    def mle(self, responses: Responses, known: np.ndarray | None = None) -> Scores:
-        """The global maximum on [-4, 4] and its SE; NaN for an empty test. A `known` θ is kept."""
+    @cached_property
+    def _warm(self) -> _Warm:
+        return _Warm(warm_table(self.items, self._grid), np.empty((2, len(self._grid))), np.empty(len(self._grid)))
+
+    def _mode(self, responses: Responses, estimator: Estimator, known: np.ndarray | None = None) -> Scores:
         out = Scores(*np.full((2, responses.n_examinees), np.nan))
         if known is not None:
             out.theta[:] = known
-        room = np.empty(len(_SEARCH_GRID)), np.empty(self.items.n_categories)
-        _mle(self.items, responses, self._score_table, *room, out)
-        return out
+        precision = 1 / self.scale.sd**2 if estimator.uses_prior else 0.0
+        search = _Search(self._grid, self._score_table, float(self.scale.mean), precision, np.empty(len(self._grid)))
+        warm = self._warm if estimator.is_weighted else None
+        _modes(self.items, responses, search, warm, np.empty(self.items.n_categories), out)
+        return Scores(out.theta, 1 / np.sqrt(out.se**-2 + precision)) if estimator.uses_prior else out
+
+    def score(self, responses: Responses, estimator: str) -> Scores:
+        """Estimates by one of `ESTIMATORS`.
+
+        A mode is the global one within the range, and NaN for an empty test. Its SE is 1 / √(test
+        information + the precision of any prior).
+        """
+        declared = ESTIMATORS[estimator]
+        return self.eap(responses) if declared.is_mean else self._mode(responses, declared)
+
+    def mle(self, responses: Responses, known: np.ndarray | None = None) -> Scores:
+        """Maximum likelihood estimates, as from `score`. A `known` θ is kept, and only given its SE."""
+        return self._mode(responses, ESTIMATORS["mle"], known)
 
     def eap(self, responses: Responses, quadrature: Quadrature | None = None) -> Scores:
-        """The posterior mean and SD under a N(0, 1) prior, by default on a grid that is exact in effect."""
-        nodes, weights = quadrature or normal_quadrature(321, bound=8.0)
+        """The posterior mean and SD, by default under the scale's prior on a grid that is exact in effect."""
+        nodes, weights = quadrature or _fine_quadrature(self.scale)
         out = Scores(*np.empty((2, responses.n_examinees)))
         _eap(curves(self.items, nodes).log_probability, np.log(weights), nodes, responses, np.empty(len(nodes)), out)
         return out

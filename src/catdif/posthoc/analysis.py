@@ -85,6 +85,14 @@ def run_posthoc(given: Record, pool: Pool | None, settings: PosthocSettings, fit
     """Flag items, and replay an adaptive test with and without them. With no pool, they are Rasch items."""
     if settings.focal is None:
         raise InputError(f"The post-hoc analysis needs {option('focal')}, the focal group.")
+    if pool is not None:
+        given, pool = given.without_pretest(pool), pool.scored
+    elif (is_partial := given.log.responses.response > 1).any():
+        names = listed(given.item_names[np.unique(given.log.responses.item[is_partial])], 5)
+        raise InputError(
+            f"{given.name}: the items {names} have more than two scores. Without {option('pool')}, the post-hoc "
+            "analysis takes only items that are right or wrong. Calibrate them first, and give that pool."
+        )
     groups, method = choose_groups(given, [settings.focal], settings.reference), method_named(settings.method)
     given, reference, [focal] = groups.compared, groups.reference, groups.focals
     log, is_focal = two_groups(given.log, reference, focal)

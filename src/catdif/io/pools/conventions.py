@@ -5,18 +5,20 @@ import re
 import numpy as np
 import pandas as pd
 
-from catdif.data.pool import GRADED, MODELS
+from catdif.data.pool import GRADED, MODELS, UNSTATED, WITH_STEPS
 from catdif.errors import InputError, option
 from catdif.io.tables.columns import Columns
 from catdif.io.tables.sheet import column_key
 
-UNSTATED, UNKNOWN = "", "?"
+UNKNOWN = "?"
 _MODEL_NAMES = {
-    UNSTATED: ("", "na", "drm"),  # irtQ's DRM is any dichotomous model
+    UNSTATED: ("", "na", "drm", "pretest"),  # irtQ's DRM is any dichotomous model
     "Rasch": ("rasch", "1pl", "1plm"),
     "2PL": ("2pl", "2plm"),
     "3PL": ("3pl", "3plm"),
-    "PCM": ("pcm", "pc", "rsm", "partialcredit"),  # GPCM, with a slope of 1 unless one is given
+    "4PL": ("4pl", "4plm", "3plu"),  # mirt's 3PLu has an upper asymptote and no lower one
+    "PCM": ("pcm", "pc", "partialcredit"),
+    "RSM": ("rsm", "ratingscale"),
     "GPCM": ("gpcm", "gpc", "gpcmirt"),
     GRADED: ("grm", "gr", "graded"),
 }
@@ -39,6 +41,11 @@ def _with_steps(found: pd.DataFrame, steps: np.ndarray) -> pd.DataFrame:
     return found.assign(**{f"b{index + 1}": values for index, values in enumerate(steps.T)})
 
 
+def partial_credit_model(slopes: np.ndarray) -> str:
+    """The name for partial credit items that state none, given their slopes."""
+    return "PCM" if (np.isnan(slopes) | (slopes == 1)).all() else "GPCM"
+
+
 def stated_models(table: Columns, roles: dict[str, str]) -> np.ndarray:
     """Each item's model as its model column or the other columns' names say, or UNSTATED."""
     models = np.full(len(table.rows), UNSTATED, object)
@@ -55,7 +62,8 @@ def _from_numbered_parameters(table: Columns, found: pd.DataFrame, models: np.nd
     """irtQ and TestDesign: a, then b and c or the steps. TestDesign's 1PL and PC have no a."""
     values = np.pad(numbered(found, "par"), [(0, 0), (0, 3)], constant_values=np.nan)
     cats = found.get("cats", pd.Series(np.nan, found.index)).to_numpy()
-    has_no_slope = ((models == "Rasch") & (_count(values) == 1)) | ((models == "PCM") & (_count(values) != cats))
+    is_partial_credit = np.isin(models, ["PCM", "RSM"])
+    has_no_slope = ((models == "Rasch") & (_count(values) == 1)) | (is_partial_credit & (_count(values) != cats))
     values[has_no_slope] = np.insert(values[has_no_slope, :-1], 0, 1.0, axis=1)
     is_open = (models == UNSTATED) & (cats != 2) & (_count(values) > 2)
     table.report(
@@ -63,11 +71,14 @@ def _from_numbered_parameters(table: Columns, found: pd.DataFrame, models: np.nd
         lambda _: "the third parameter may be c or a step",
         "Add a model column, with 3PL or GPCM for each item.",
     )
-    has_steps = np.isin(models, ["PCM", "GPCM", GRADED]) | (is_open & (cats > 2))
+    has_steps = np.isin(models, WITH_STEPS) | (is_open & (cats > 2))
+    is_4pl = models == "4PL"
     table.report(
-        ~has_steps & ~is_open & np.nan_to_num(values[:, 3:]).any(axis=1),
+        ~has_steps & ~is_open & ~is_4pl & np.nan_to_num(values[:, 3:]).any(axis=1),
         lambda _: "has more parameters than a, b and c",
     )
+    table.report(is_4pl & np.nan_to_num(values[:, 4:]).any(axis=1), lambda _: "has more than four parameters")
+    found = found.assign(upper=np.where(is_4pl, values[:, 3], np.nan))
     a, b, c = values[:, 0], *np.where(has_steps, np.nan, values[:, 1:3].T)
     return _with_steps(found.assign(a=a, b=b, c=c), np.where(has_steps[:, None], values[:, 1:], np.nan))
 
@@ -83,7 +94,8 @@ def _from_intercepts(table: Columns, found: pd.DataFrame, models: np.ndarray) ->
         lambda _: "ak0, ak1, ... are not 0, 1, ..., so the item is nominal, which catdif does not have",
     )
     is_open = (models == UNSTATED) & (_count(intercepts) > 1)
-    models[is_open] = np.where(is_partial_credit[is_open], "GPCM", GRADED)
+    models[is_open & ~is_partial_credit] = GRADED
+    models[is_open & is_partial_credit] = partial_credit_model(slope[is_open & is_partial_credit])
     with np.errstate(divide="ignore", invalid="ignore"):  # a slope of 0 is reported with the other faults
         steps = -intercepts / slope[:, None]
         if is_partial_credit.any():
@@ -141,7 +153,7 @@ def our_parameters(table: Columns, roles: dict[str, str], found: pd.DataFrame, m
     keys = {role: column_key(title).removeprefix("items") for role, title in titles.items()}
     if keys.get("b") == "lambdaj":  # catR's rating scale model adds its deltas to lambda
         found = found.rename(columns=lambda role: re.sub(r"^b(?=\d)", "tau", role))
-        models[models == UNSTATED] = "PCM"
+        models[models == UNSTATED] = "RSM"
     forms = {
         "numbered": "par1" in found,
         "intercepts": "intercept" in found or ("b" not in found and keys.get("a") == "a1" and "b1" not in found),
@@ -172,7 +184,7 @@ def our_parameters(table: Columns, roles: dict[str, str], found: pd.DataFrame, m
     elif form == "location":
         found = _from_location(table, found)
     elif "b1" in found:
-        by_catr = {"deltaj1": "GPCM", "betaj1": GRADED}.get(keys["b1"], UNSTATED)
+        by_catr = {"deltaj1": "GPCM" if "a" in found else "PCM", "betaj1": GRADED}.get(keys["b1"], UNSTATED)
         models[(models == UNSTATED) & found["b1"].notna().to_numpy()] = by_catr
         if "b" in found:
             _check_location_beside_steps(table, found, titles)

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from catdif.data.pool import statistics_among
 from catdif.errors import InputError, listed, option
 from catdif.io.settings import PoolFormat
 from catdif.io.tables.columns import Columns
@@ -30,7 +31,7 @@ _NUMBERED_NAMES = {
 }
 _PREFIX, _SUFFIX = (
     "(?:items|item|irt|rasch|par|param|parameter)?",
-    "(?:j|par|param|parameter|est|estimate|value|logits?|item|[123]pl)?",
+    "(?:j|par|param|parameter|est|estimate|value|logits?|item|[1-4]pl)?",
 )
 _ID_NAMES = (  # from the surest to the least sure
     "item",
@@ -79,7 +80,7 @@ def mapped_roles(layout: PoolFormat) -> dict[str, str]:
         if role is None:
             raise InputError(
                 f"{option('pool_columns')}: there is no pool column '{ours}' to map. The columns are item, model, "
-                "a, b, c, intercept, and b1, b2, ... or tau1, tau2, ... or d1, d2, ..."
+                "a, b, c, upper, intercept, and b1, b2, ... or tau1, tau2, ... or d1, d2, ..."
             )
         roles[column_key(theirs)] = role
     return roles
@@ -207,6 +208,7 @@ def assign_roles(table: Columns, layout: PoolFormat, log_title: str | None) -> t
         if column_key(title) not in keys.values():
             raise InputError(f"{table.name}: has no column '{title}'. It has {listed(table.titles.values(), 30)}.")
     mapped, declared = mapped_roles(layout), set(map(column_key, layout.pool_attributes))
+    declared |= set(map(column_key, statistics_among(list(table.titles.values()))))
     roles = {mapped[key]: column for column, key in keys.items() if key in mapped}
 
     def still_open() -> list[str]:

@@ -1,8 +1,9 @@
-"""What a `pool` setting can name: the stand-in, a pool file, or a folder with the TIMSS workbooks."""
+"""What a `pool` setting can name: the stand-in, a generated pool, a pool file, or a folder with the TIMSS workbooks."""
 
 from pathlib import Path
 from typing import Any
 
+from catdif.data.generated import describe_generated, is_generated
 from catdif.errors import InputError
 from catdif.io.settings import STAND_IN
 
@@ -10,8 +11,8 @@ TIMSS_POOL = "the TIMSS 2019 grade 8 mathematics items (IEA)"
 
 
 def pool_files(source: Any) -> list[Path]:
-    """No file for the stand-in or a data frame, one for a pool file, and two for the workbooks."""
-    if not isinstance(source, str | Path) or source == STAND_IN:
+    """No file for a built-in pool or a data frame, one for a pool file, and two for the workbooks."""
+    if not isinstance(source, str | Path) or source == STAND_IN or is_generated(source):
         return []
     path = Path(source).expanduser()
     if path.is_file():
@@ -29,6 +30,8 @@ def pool_files(source: Any) -> list[Path]:
 
 def describe_pool(source: str) -> str:
     """The pool in a few words, for a caption."""
+    if is_generated(source):
+        return describe_generated(source)
     if source == STAND_IN:
         return "the generated stand-in pool"
     return TIMSS_POOL if Path(source).expanduser().is_dir() else f"the pool file {Path(source).name}"

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from catdif.data.limits import MAX_ITEMS, MAX_STEPS
-from catdif.data.pool import WITH_STEPS, Pool, step_columns
+from catdif.data.pool import DICHOTOMOUS, GRADED, OWN_COLUMN, PARTIAL_CREDIT, UNSTATED, WITH_STEPS, Pool, step_columns
 from catdif.errors import InputError, listed, option
 from catdif.io.pools.checks import check_items, check_scale
-from catdif.io.pools.conventions import UNSTATED, our_parameters, stated_models
+from catdif.io.pools.conventions import our_parameters, partial_credit_model, stated_models
 from catdif.io.pools.flexmirt import flexmirt_sheet, is_flexmirt
 from catdif.io.pools.names import assign_roles, mapped_roles, usual_role
 from catdif.io.pools.winsteps import aligned_winsteps_sheet, is_aligned_winsteps, winsteps_roles
@@ -69,10 +69,23 @@ def _settle_models(table: Columns, found: pd.DataFrame, models: np.ndarray, item
             f"partial credit model. Say which with {option('item_model', 'grm')} or {option('item_model', 'gpcm')}, "
             "or in a model column."
         )
-    implied = np.select([n_steps > 0, found["c"] > 0, found["a"] != 1], ["GPCM", "3PL", "2PL"], "Rasch").astype(object)
-    implied[is_open] = str(item_model).upper()
-    models = np.where(models == UNSTATED, implied, np.where(models == "PCM", "GPCM", models))
-    if item_model and (n_steps > 1).any() and item_model.upper() not in models:
+    slopes = found["a"].to_numpy()
+    by_parameters = {
+        GRADED: is_open & (item_model == "grm"),
+        partial_credit_model(slopes[(models == UNSTATED) & (n_steps > 0)]): n_steps > 0,
+        "4PL": found["upper"] < 1,
+        "3PL": found["c"] > 0,
+        "2PL": slopes != 1,
+    }
+    models = np.where(models == UNSTATED, np.select(list(by_parameters.values()), list(by_parameters), "Rasch"), models)
+    for model in ("PCM", "RSM"):  # with slopes of their own, such items are GPCM whatever they are called
+        if found["a"][models == model].nunique() > 1:
+            models[models == model] = "GPCM"
+    if (
+        item_model
+        and (n_steps > 1).any()
+        and not np.isin(models, [GRADED] if item_model == "grm" else PARTIAL_CREDIT).any()
+    ):
         raise InputError(
             f"{table.name}: the pool gives its items another model than {option('item_model', item_model)}."
         )
@@ -97,7 +110,7 @@ def _remarks(table: Columns, roles: dict[str, str]) -> Iterator[str]:
 def _attribute_name(title: str) -> str:
     """In lower case with underscores, and apart from the names of the pool's own columns."""
     name = re.sub(r"[\s_-]+", "_", title.casefold())
-    return f"{name}_attribute" if re.fullmatch(r"item|model|[abc]|b[1-9]\d*", name) else name
+    return f"{name}_attribute" if re.fullmatch(OWN_COLUMN, name) else name
 
 
 def read_pool(source: Source, layout: PoolFormat | None = None, log_title: str | None = None) -> Pool:
@@ -118,25 +131,34 @@ def read_pool(source: Source, layout: PoolFormat | None = None, log_title: str |
 
     models = stated_models(table, roles)
     theirs = {role: _numbers(table, column) for role, column in roles.items() if role not in ("item", "model")}
+    is_pretest = pd.DataFrame(theirs).drop(columns="cats", errors="ignore").isna().all(axis=1).to_numpy()
+    pretest_models = models[is_pretest]
     found = our_parameters(table, roles, pd.DataFrame(theirs), models)
     steps = step_columns(found.columns)
     if len(steps) > MAX_STEPS:
         raise InputError(f"{table.name}: an item may have at most {MAX_STEPS} steps.")
     if steps:  # mixed pools often keep a dichotomous item's b in the first step's column
-        is_dichotomous = np.isin(models, ["Rasch", "2PL", "3PL"]) | ((models == UNSTATED) & (found["c"] > 0))
+        has_asymptote = (found["c"] > 0) | (found["upper"] < 1)
+        is_dichotomous = np.isin(models, DICHOTOMOUS) | ((models == UNSTATED) & has_asymptote)
         is_misplaced = is_dichotomous & found["b"].isna() & found[steps[1:]].isna().all(axis=1)
         found["b"], found["b1"] = found["b"].mask(is_misplaced, found["b1"]), found["b1"].mask(is_misplaced)
     has_slopes = "a" in roles or "par1" in roles
-    has_unit_slope = np.isin(models, ["Rasch", "PCM"]) | (np.isin(models, [UNSTATED, *WITH_STEPS]) & (not has_slopes))
+    has_unit_slope = np.isin(models, ["Rasch", "PCM", "RSM"]) | (
+        np.isin(models, [UNSTATED, *WITH_STEPS]) & (not has_slopes)
+    )
     found["a"] = found["a"].mask(has_unit_slope & found["a"].isna(), 1.0)
-    found["c"] = found["c"].mask((models != "3PL") & found["c"].isna(), 0.0)
+    found["c"] = found["c"].mask(~np.isin(models, ["3PL", "4PL"]) & found["c"].isna(), 0.0)
+    found.loc[is_pretest] = np.nan
     check_scale(table.name, found.replace(np.inf, np.nan), layout.scaling)
     models = _settle_models(table, found, models, layout.item_model)
-    check_items(table, names, models, found)
+    models[is_pretest] = pretest_models
+    check_items(table, names, models, found, is_pretest)
     problems.raise_if_any()
 
     found["b"] = found["b"].mask(np.isin(models, WITH_STEPS), found[steps].mean(axis=1))
+    found["upper"] = found["upper"].mask(found["upper"].isna() & ~is_pretest, 1.0)
+    parameters = ["a", "b", "c", *(["upper"] if (found["upper"] < 1).any() else []), *steps]
     described = {_attribute_name(table.titles[column]): np.asarray(table.text[column]) for column in attributes}
-    parts = [pd.DataFrame({"item": names, "model": models}), found[["a", "b", "c", *steps]], pd.DataFrame(described)]
+    parts = [pd.DataFrame({"item": names, "model": models}), found[parameters], pd.DataFrame(described)]
     name = "the data frame" if isinstance(source, pd.DataFrame) else table.name
     return Pool(pd.concat(parts, axis=1), layout.scaling, name=name, remarks=tuple(_remarks(table, roles)))

@@ -9,10 +9,11 @@ import pandas as pd
 
 from catdif.data.labels import in_natural_order, in_one_spelling, locate
 from catdif.data.limits import MAX_ITEMS
-from catdif.data.pool import Pool
+from catdif.data.pool import DICHOTOMOUS, Pool
 from catdif.errors import InputError, counted, listed, option
 from catdif.io.responses.scores import BLANK, NOT_ANSWERED, RIGHT, UNREADABLE, Scoring, is_score
 from catdif.io.responses.strings import ITEM
+from catdif.io.responses.top_scores import OpenScores, ranges_remark, top_scores
 from catdif.io.settings import ResponseFormat
 from catdif.io.tables.columns import Columns
 
@@ -30,11 +31,11 @@ class Entries(NamedTuple):
 
 
 def _range_advice(
-    entries: Entries, top: np.ndarray, is_bad: np.ndarray, pool: Pool | None, layout: ResponseFormat, cells: list[str]
+    entries: Entries, top: np.ndarray, is_bad: np.ndarray, layout: ResponseFormat, cells: list[str]
 ) -> str:
     """What the faulty `cells` suggest."""
     scores = entries.response
-    is_shifted = not (scores == 0).any() and ((scores == top + 1).any() or (pool is None and (scores > 1).any()))
+    is_shifted = not (scores == 0).any() and (scores == top + 1).any()
     if len(np.unique(entries.row[is_bad])) == 1 and is_bad.sum() > 1:
         return "If that row holds totals or units, delete it."
     if layout.right and not layout.wrong:
@@ -52,14 +53,53 @@ def _range_advice(
             f"If that code means not answered, say {option('missing', cells[:1])}; "
             f"to count it as wrong, {option('wrong', cells[:1])}."
         )
-    return advice + (f" Items with more than two scores need {option('pool')}." if pool is None else "")
+    return advice
+
+
+def _has_open_top(n_items: int, pool: Pool | None) -> np.ndarray:
+    """Marks the items whose top score only the responses can tell."""
+    if pool is None:
+        return np.ones(n_items, bool)
+    return ~pool.has_parameters & ~pool.table["model"].isin(DICHOTOMOUS).to_numpy()
+
+
+def _other_remedies(table: Columns, pool: Pool | None, layout: ResponseFormat) -> str:
+    """For values that an item with no known top score was not believed to have."""
+    advice = (
+        f" Name columns that are not items with {option('ignore')}." if "item" not in table and pool is None else ""
+    )
+    if layout.highest_score is None:
+        advice += f" If these are scores after all, give the highest with {option('highest_score')}."
+    return advice
+
+
+def _top_scores(
+    table: Columns, entries: Entries, examinee: np.ndarray, pool: Pool | None, layout: ResponseFormat
+) -> np.ndarray:
+    """The highest score that each item may have. `examinee` numbers each of the table's rows."""
+    is_open = _has_open_top(len(entries.names), pool)
+    top = np.ones(len(entries.names), np.int8) if pool is None else pool.items.top_score.astype(np.int8)
+    if not is_open.any() or entries.response.max(initial=0) <= 1:
+        return top
+    chosen = is_open[entries.item] & (entries.item >= 0) & (entries.response >= 0)
+    scores = OpenScores(examinee[entries.row[chosen]], entries.item[chosen], entries.response[chosen], entries.names)
+    believed, doubt = top_scores(scores, layout)
+    if doubt:
+        table.problems.add(table.name, doubt + _other_remedies(table, pool, layout))
+    table.remarks += ranges_remark(scores, layout.lowest_score)
+    return np.where(is_open, believed, top).astype(np.int8)
 
 
 def _checked_scores(
-    table: Columns, entries: Entries, pool: Pool | None, layout: ResponseFormat, column_of: Callable[[int], str]
+    table: Columns,
+    entries: Entries,
+    examinee: np.ndarray,
+    pool: Pool | None,
+    layout: ResponseFormat,
+    column_of: Callable[[int], str],
 ) -> Entries:
-    """The entries with RIGHT and BLANK as scores. Any outside its item's range is reported."""
-    top = (np.ones(len(entries.names)) if pool is None else pool.items.top_score).astype(np.int8)[entries.item]
+    """The entries with RIGHT, WRONG and BLANK as scores. Any outside its item's range is reported."""
+    top = _top_scores(table, entries, examinee, pool, layout)[entries.item]
     meaning = entries.response
     is_bad = (entries.item >= 0) & ((meaning == UNREADABLE) | (meaning > top) | ((meaning == RIGHT) & (top > 1)))
     if is_bad.any():
@@ -75,9 +115,9 @@ def _checked_scores(
         cells = [text for text, _ in Counter(map(cell, bad[:: len(bad) // _CELLS_SAMPLED + 1])).most_common()]
         items = entries.names[np.unique(entries.item[bad])]
         common = f"responses such as {listed(map(repr, cells), 5)} are not scores of the items {listed(items, 5)}"
-        advice = _range_advice(entries, top, is_bad, pool, layout, cells)
-        if "item" not in table and pool is None:
-            advice += f" Name columns that are not items with {option('ignore')}."
+        advice = _range_advice(entries, top, is_bad, layout, cells)
+        if _has_open_top(len(entries.names), pool)[entries.item[bad]].any():
+            advice += _other_remedies(table, pool, layout)
         table.problems.add_rows(table.name, table.rows[entries.row], is_bad, cause, advice, common)
     return entries._replace(response=np.where(meaning == RIGHT, 1, np.maximum(meaning, 0)).astype(np.int8))
 
@@ -117,7 +157,8 @@ def log_entries(table: Columns, ids: pd.Categorical, pool: Pool | None, layout: 
     if n_blank := np.count_nonzero((meaning == BLANK) & ~is_given):
         table.left_out.append(f"{counted(n_blank, 'row')} with a blank response")
     row = np.flatnonzero(is_given).astype(np.int32)
-    return _checked_scores(table, Entries(row, item[row], meaning[row], names), pool, layout, lambda _: "response")
+    entries = Entries(row, item[row], meaning[row], names)
+    return _checked_scores(table, entries, ids.codes, pool, layout, lambda _: "response")
 
 
 def _item_columns(table: Columns, pool: Pool | None, layout: ResponseFormat) -> dict[str, np.ndarray]:
@@ -174,7 +215,8 @@ def matrix_entries(table: Columns, pool: Pool | None, layout: ResponseFormat, ha
             f"{table.name}: every response is right. If a blank means wrong, say {option('blank_as_wrong', True)}."
         )
     column_of = dict(zip(item, meanings, strict=True))
-    return _checked_scores(table, Entries(row, item[column], given, names), pool, layout, column_of.__getitem__)
+    entries = Entries(row, item[column], given, names)
+    return _checked_scores(table, entries, np.arange(len(matrix), dtype=np.int32), pool, layout, column_of.__getitem__)
 
 
 def repeats(examinee: np.ndarray, value: np.ndarray) -> np.ndarray:

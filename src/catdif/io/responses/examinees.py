@@ -1,6 +1,6 @@
 """A response file's examinees: who they are, which sitting counts, and their groups and abilities."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,8 @@ from catdif.data.labels import (
     is_not_available,
     relabelled,
 )
-from catdif.errors import InputError, counted, option
+from catdif.errors import InputError, counted, listed, option
+from catdif.io.responses.covariates import described, own_covariates
 from catdif.io.responses.entries import repeats, retake_advice
 from catdif.io.responses.groups_file import read_groups
 from catdif.io.responses.layout import PER_EXAMINEE
@@ -168,14 +169,17 @@ def check_possible(table: Columns, name: str, values: np.ndarray) -> None:
 
 
 def examinee_table(
-    table: Columns, sheet: Sheet, ids: pd.Categorical, layout: ResponseFormat
-) -> tuple[pd.DataFrame, Mapping[str, str]]:
-    """A row an examinee, in the order of `ids.categories`; and the label of each group code, if the file has labels."""
+    table: Columns, sheet: Sheet, ids: pd.Categorical, layout: ResponseFormat, covariates: Sequence[str]
+) -> tuple[pd.DataFrame, pd.DataFrame, Mapping[str, str]]:
+    """The examinees and their covariates, in the order of `ids.categories`; and any labels of the group codes."""
+    known = own_covariates(table, ids.codes, ids.categories, sheet.value_labels)
     people, groups = pd.DataFrame({"examinee": ids.categories}), None
     labels: Mapping[str, str] = {}
     if layout.groups is not None:
         in_file_order = _first_rows(ids, np.ones(len(ids), bool)).argsort()
-        groups, labels = read_groups(table, ids.categories[in_file_order], layout)
+        lacking = [name for name in covariates if name not in known]
+        groups, labels, further = read_groups(table, ids.categories[in_file_order], layout, lacking)
+        known = known.join(further.iloc[in_file_order.argsort()].reset_index(drop=True))
         groups = groups[in_file_order.argsort()]
     elif "group" in table:
         groups, labels = _own_groups(table, ids), sheet.value_labels.get(table.titles["group"], {})
@@ -184,4 +188,13 @@ def examinee_table(
     for name in PER_EXAMINEE:
         if name in table:
             people[name] = _own_values(table, name, ids)
-    return people, labels
+    for name in covariates:
+        if name not in known:
+            nor = "" if layout.groups is None else ", and nor has the groups file"
+            raise InputError(
+                f"{table.name}: has no column '{name}', from {option('covariates')}{nor}. "
+                f"It has {listed([title.strip() for title in sheet.header], 30)}."
+            )
+    if covariates:
+        table.remarks.append(f"Covariates: {listed(described(known[name]) for name in covariates)}.")
+    return people, known[list(covariates)], labels

@@ -1,7 +1,7 @@
 """Groups given in a file of their own. It is matched by row order only if it has nothing that may be an ID."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,8 @@ import pandas as pd
 
 from catdif.data.labels import in_one_spelling, locate
 from catdif.errors import InputError, counted, listed, option
-from catdif.io.responses.layout import USUAL_NAMES
+from catdif.io.responses.covariates import COVARIATE, own_covariates
+from catdif.io.responses.layout import USUAL_NAMES, covariate_columns
 from catdif.io.settings import ResponseFormat
 from catdif.io.tables.columns import Columns, read_columns
 from catdif.io.tables.delimited import SEPARATORS
@@ -18,7 +19,12 @@ from catdif.io.tables.sheet import Header, Sheet, column_key, numbered_columns
 from catdif.io.tables.text import side_file_encoding
 
 
-def _read(responses: Columns, layout: ResponseFormat) -> tuple[Columns, Sheet]:
+def _is_named(column: str) -> bool:
+    """Whether the column is one that the user asked for."""
+    return column == "group" or column.startswith(COVARIATE)
+
+
+def _read(responses: Columns, layout: ResponseFormat, covariates: Sequence[str]) -> tuple[Columns, Sheet]:
     """Every column that is not empty, as text. The one with the groups is called "group"."""
     wanted = column_key(layout.columns.get("group", "group"))
     lacks_header = not layout.header or bool(layout.fixed_width)  # if the responses do, the groups may too
@@ -37,8 +43,10 @@ def _read(responses: Columns, layout: ResponseFormat) -> tuple[Columns, Sheet]:
         names = [
             "group" if column_key(title) == wanted else name for name, title in zip(names, sheet.header, strict=True)
         ]
+        found = covariate_columns(sheet, ["group" if name == "group" else None for name in names], covariates)
+        names = [found.get(place, name) for place, name in enumerate(names)]
     table = read_columns(sheet, [*names], responses.problems, keeps_empty_rows=True)
-    table.text = {name: cells for name, cells in table.text.items() if name == "group" or (cells != "").any()}
+    table.text = {name: cells for name, cells in table.text.items() if _is_named(name) or (cells != "").any()}
     if not sheet.has_header:
         if not 1 <= len(table.text) <= 2:
             raise InputError(f"{table.name}: with no header, it must have the group alone, or the ID and the group.")
@@ -50,7 +58,7 @@ def _read(responses: Columns, layout: ResponseFormat) -> tuple[Columns, Sheet]:
 def _id_column(
     table: Columns, examinees: pd.Index, responses: Columns, layout: ResponseFormat, has_header: bool
 ) -> str | None:
-    others = [column for column in table.text if column != "group"]
+    others = [column for column in table.text if not _is_named(column)]
     if not has_header:
         return next(iter(others), None)
 
@@ -82,28 +90,30 @@ def _id_column(
     return None
 
 
-def _by_row_order(table: Columns, n_examinees: int, is_blank: np.ndarray, has_header: bool) -> pd.Categorical:
-    """Blank rows are examinees with no group if that makes the count right, and otherwise only empty rows."""
-    groups = in_one_spelling(table.text["group"])
+def _by_row_order(table: Columns, n_examinees: int, is_blank: np.ndarray, has_header: bool) -> np.ndarray:
+    """Each examinee's row. Blank rows are examinees with no group if that makes the count right, and else empty."""
+    n_rows = len(table.rows)
     if (
-        len(groups) >= n_examinees
+        n_rows >= n_examinees
         and is_blank[n_examinees:].all()
-        and (len(groups) == n_examinees or not is_blank[n_examinees - 1])
+        and (n_rows == n_examinees or not is_blank[n_examinees - 1])
     ):
-        return groups[:n_examinees]
-    groups = groups[~is_blank]
-    if not has_header and len(groups) == n_examinees + 1 and (groups == groups[0]).sum() == 1:
+        return np.arange(n_examinees)
+    rows = np.flatnonzero(~is_blank)
+    groups = in_one_spelling(table.text["group"])[rows]
+    if not has_header and len(rows) == n_examinees + 1 and (groups == groups[0]).sum() == 1:
         table.left_out.append(f"its first line, '{groups[0]}', as a header")
-        groups = groups[1:]
-    if len(groups) != n_examinees:
+        rows = rows[1:]
+    if len(rows) != n_examinees:
         raise InputError(
-            f"{table.name}: has {len(groups):,} groups and no examinee column, but the responses have "
+            f"{table.name}: has {len(rows):,} groups and no examinee column, but the responses have "
             f"{n_examinees:,} examinees."
         )
-    return groups
+    return rows
 
 
-def _by_id(table: Columns, column: str, examinees: pd.Index) -> pd.Categorical:
+def _by_id(table: Columns, column: str, examinees: pd.Index) -> np.ndarray:
+    """Each examinee's first row."""
     ids, groups = pd.Series(np.asarray(table.text[column])), in_one_spelling(table.text["group"])
     is_repeat = ids.duplicated().to_numpy()
     conflicts = is_repeat & ~pd.DataFrame({"id": ids, "group": groups}).duplicated().to_numpy()
@@ -118,31 +128,37 @@ def _by_id(table: Columns, column: str, examinees: pd.Index) -> pd.Categorical:
         )
     if n_unused := np.count_nonzero(~is_repeat) - len(np.unique(row[row >= 0])):
         table.left_out.append(f"{counted(n_unused, 'examinee')} with no responses")
-    return groups[~is_repeat][row]
+    return np.flatnonzero(~is_repeat)[row]
 
 
 def read_groups(
-    responses: Columns, examinees: pd.Index, layout: ResponseFormat
-) -> tuple[pd.Categorical, Mapping[str, str]]:
-    """The group of each of `examinees`, who are in the order of the file `responses`; and any labels of the codes."""
-    table, sheet = _read(responses, layout)
+    responses: Columns, examinees: pd.Index, layout: ResponseFormat, covariates: Sequence[str]
+) -> tuple[pd.Categorical, Mapping[str, str], pd.DataFrame]:
+    """Read the groups of `examinees`, who are in the order of the file `responses`.
+
+    Returns each one's group, any labels of the group codes, and those of `covariates` that the file has.
+    """
+    table, sheet = _read(responses, layout, covariates)
     is_blank = np.all([cells == "" for cells in table.text.values()], axis=0)
-    if len(table.text) > 1:
+    if not all(map(_is_named, table.text)):
         table.keep(~is_blank)
         is_blank = is_blank[~is_blank]
     column = _id_column(table, examinees, responses, layout, sheet.has_header)
     if column is None:
         if layout.attempt is not None:
             raise InputError(f"{table.name}: needs an examinee column, since retakers leave the row order in doubt.")
-        groups, how = _by_row_order(table, len(examinees), is_blank, sheet.has_header), "row order"
+        rows, how = _by_row_order(table, len(examinees), is_blank, sheet.has_header), "row order"
+        person, people = np.arange(len(table.rows)), pd.Index(table.rows)
     else:
         if "examinee" not in responses.titles and np.ptp(responses.rows) >= len(examinees) != len(table.rows):
             raise InputError(
                 f"{responses.name}: has empty rows and no examinee column, so its rows cannot be matched with the IDs "
                 f"in {table.name}."
             )
-        groups, how = _by_id(table, column, examinees), f"its column {table.titles[column] or 'of row names'}"
+        rows, how = _by_id(table, column, examinees), f"its column {table.titles[column] or 'of row names'}"
+        person, people = table.text[column].codes, table.text[column].categories
     file_name = Path(table.name).name
     responses.remarks.append(f"Took the groups from {file_name}, matched by {how}.")
     responses.left_out += [f"from {file_name}, {part}" for part in table.left_out]
-    return groups, sheet.value_labels.get(table.titles["group"], {})
+    known = own_covariates(table, person, people, sheet.value_labels).iloc[person[rows]]
+    return in_one_spelling(table.text["group"])[rows], sheet.value_labels.get(table.titles["group"], {}), known

@@ -1,8 +1,10 @@
 """Finds the columns of a response file, and whether it is a log or a matrix."""
 
 import re
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+import numpy as np
 import pyarrow as pa
 
 from catdif.data.labels import folded, locate
@@ -10,6 +12,7 @@ from catdif.data.limits import MAX_ITEMS
 from catdif.data.pool import Pool
 from catdif.errors import InputError, listed, option
 from catdif.io.problems import Problems
+from catdif.io.responses.covariates import COVARIATE
 from catdif.io.responses.strings import ITEM, fixed_width_sheet, with_strings_split
 from catdif.io.settings import RESPONSE_COLUMNS, ResponseFormat
 from catdif.io.tables.columns import Columns, as_numbers, read_columns
@@ -27,12 +30,17 @@ USUAL_NAMES = {  # besides our own, as `column_key` spells them
 }
 
 
+def _same_title(header: list[str], name: str) -> list[bool]:
+    """Which titles are `name`."""
+    same = [folded(title) == folded(name) for title in header]  # first, since Q1.1 and Q11 have one key
+    return same if any(same) else [bool(title.strip()) and column_key(title) == column_key(name) for title in header]
+
+
 def _matching(header: list[str], pattern: str) -> list[bool]:
     """Which titles are `pattern`, or match its * and ?."""
     if "*" in pattern or "?" in pattern:
         return [bool(title.strip()) and fnmatchcase(folded(title), folded(pattern)) for title in header]
-    same = [folded(title) == folded(pattern) for title in header]  # first, since Q1.1 and Q11 have one key
-    return same if any(same) else [bool(title.strip()) and column_key(title) == column_key(pattern) for title in header]
+    return _same_title(header, pattern)
 
 
 def _chosen(header: list[str], patterns: tuple[str, ...]) -> list[bool]:
@@ -128,7 +136,30 @@ def _matrix_names(sheet: Sheet, roles: list[str | None], pool: Pool | None, layo
     return names
 
 
-def read_table(source: Source, pool: Pool | None, layout: ResponseFormat) -> tuple[Columns, Sheet]:
+def covariate_columns(sheet: Sheet, roles: list[str | None], covariates: Sequence[str]) -> dict[int, str]:
+    """Our name for each column that is one of `covariates`, by its place. One that has a role is an InputError."""
+    found = {}
+    for name in covariates:
+        for place in np.flatnonzero(_same_title(sheet.header, name)).tolist():
+            if roles[place] is not None:
+                raise InputError(f"{sheet.name}: '{name}' is the {roles[place]} column, so it cannot be a covariate.")
+            found[place] = COVARIATE + name
+    return found
+
+
+def _with_covariates(
+    sheet: Sheet, roles: list[str | None], names: list[str | None], pool: Pool | None, covariates: Sequence[str]
+) -> list[str | None]:
+    found = covariate_columns(sheet, roles, covariates)
+    for place in found:
+        if pool is not None and not _is_log(roles) and locate([sheet.header[place].strip()], pool.names)[0] >= 0:
+            raise InputError(f"{sheet.name}: '{sheet.header[place]}' is in the pool, so it cannot be a covariate.")
+    return [found.get(place, name) for place, name in enumerate(names)]
+
+
+def read_table(
+    source: Source, pool: Pool | None, layout: ResponseFormat, covariates: Sequence[str]
+) -> tuple[Columns, Sheet]:
     """The file's columns under our names, and the sheet that they came from."""
     problems = Problems()
 
@@ -146,8 +177,9 @@ def read_table(source: Source, pool: Pool | None, layout: ResponseFormat) -> tup
         if layout.items:
             raise InputError(f"{sheet.name}: is a log, and {option('items')} chooses the columns of a matrix.")
         names = [None if role == "responses" else role for role in roles]
+        names = _with_covariates(sheet, roles, names, pool, covariates)
     else:
-        names = _matrix_names(sheet, roles, pool, layout)
+        names = _with_covariates(sheet, roles, _matrix_names(sheet, roles, pool, layout), pool, covariates)
         if "responses" in names:
             sheet, names = with_strings_split(sheet, names, pool, problems)
         if (n_items := sum(str(name).startswith(ITEM) for name in names)) > MAX_ITEMS:

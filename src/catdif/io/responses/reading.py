@@ -1,5 +1,7 @@
 """Reads responses, as a log or a matrix, into a `Record`."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from catdif.data.log import Log
@@ -14,10 +16,11 @@ from catdif.io.tables.opening import Source
 from catdif.irt.responses import Responses
 
 
-def _read(source: Source, pool: Pool | None, layout: ResponseFormat) -> Record:
-    table, sheet = read_table(source, pool, layout)
+def _read(source: Source, pool: Pool | None, layout: ResponseFormat, covariates: Sequence[str]) -> Record:
+    table, sheet = read_table(source, pool, layout, covariates)
     ids = identify(table, layout)
-    people, group_codes = examinee_table(table, sheet, ids, layout)  # first, since it frees the largest columns
+    # First, since it frees the largest columns.
+    people, known, group_codes = examinee_table(table, sheet, ids, layout, covariates)
     if "item" in table:
         entries = log_entries(table, ids, pool, layout)
     else:
@@ -34,19 +37,22 @@ def _read(source: Source, pool: Pool | None, layout: ResponseFormat) -> Record:
 
     lengths = np.bincount(ids.codes[entries.row], minlength=len(people))
     responses = Responses.of(lengths, entries.item[order], entries.response[order])
-    log = Log(responses, people, None if before is None else before[entries.row[order]])
+    log = Log(responses, people, None if before is None else before[entries.row[order]], known)
     record = Record(
         log, entries.names, table.name, has_positions, tuple(table.left_out), tuple(table.remarks), group_codes
     )
     return record.without(lengths == 0, "with no responses")
 
 
-def read_responses(source: Source, pool: Pool | None, layout: ResponseFormat | None = None) -> Record:
-    """Read responses and check them against the pool. With no pool, the items must be right or wrong.
+def read_responses(
+    source: Source, pool: Pool | None, layout: ResponseFormat | None = None, covariates: Sequence[str] = ()
+) -> Record:
+    """Read responses and check them against the pool. `covariates` names the columns for `Log.covariates`.
 
+    An item with no parameters may have any number of categories: see `Pool.sized_for`.
     Raises one InputError with every fault found. Whatever is left out is counted in the result.
     """
-    record = _read(source, pool, layout or ResponseFormat())
+    record = _read(source, pool, layout or ResponseFormat(), list(dict.fromkeys(covariates)))
     if pool is not None:
         check_pool_unit(record, pool)
     return record

@@ -20,3 +20,9 @@ def probabilities(items: Items, item: int, theta: float, out: np.ndarray) -> Non
 @inlined
 def slope_score(items: Items, item: int, response: int, theta: float, probability: np.ndarray) -> float:
     return theta_score(items, item, response, probability) * (theta - items.steps[item, 0])
+
+
+@inlined
+def theta_bend(items: Items, item: int, response: int, probability: np.ndarray) -> float:
+    knows = (probability[1] - items.guessing[item]) / (1 - items.guessing[item])
+    return theta_score(items, item, response, probability) * items.slope[item] * (1 - 2 * knows)

@@ -56,3 +56,14 @@ def slope_score(items: Items, item: int, response: int, theta: float, probabilit
         width = items.slope[item] * (items.steps[item, response] - items.steps[item, response - 1])
         total += width / math.expm1(width)
     return total
+
+
+@inner
+def theta_bend(items: Items, item: int, response: int, probability: np.ndarray) -> float:
+    """The square of `theta_score`, plus its derivative. The chances of a lower and a higher category are logistic."""
+    lower = higher = 0.0
+    for k in range(response):
+        lower += probability[k]
+    for k in range(response + 1, items.top_score[item] + 1):
+        higher += probability[k]
+    return items.slope[item] ** 2 * ((lower - higher) ** 2 - lower * (1 - lower) - higher * (1 - higher))

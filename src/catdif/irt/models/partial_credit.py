@@ -1,4 +1,8 @@
-"""The generalized partial credit model (Muraki 1992): category k has the weight exp(Σ D a (θ - b_v)) over v ≤ k."""
+"""The generalized partial credit model (Muraki 1992): category k has the weight exp(Σ D a (θ - b_v)) over v ≤ k.
+
+The partial credit model (Masters 1982) is this with one slope for all items. The rating scale model
+(Andrich 1978) is that with b_v = b + τ_v, where items share the τ_v.
+"""
 
 import math
 
@@ -42,3 +46,13 @@ def slope_score(items: Items, item: int, response: int, theta: float, probabilit
         if k == response:
             own = log_weight
     return own - mean
+
+
+@inner
+def theta_bend(items: Items, item: int, response: int, probability: np.ndarray) -> float:
+    """(D a)² times the response's squared distance from its expectation, less the variance."""
+    expected = square = 0.0
+    for k in range(1, items.top_score[item] + 1):
+        expected += k * probability[k]
+        square += k * k * probability[k]
+    return items.slope[item] ** 2 * ((response - expected) ** 2 - (square - expected**2))
