@@ -1,0 +1,1 @@
+"""Calibrating a pool: a model for each item, its estimates as a pool, and the file that users get."""

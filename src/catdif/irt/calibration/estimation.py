@@ -1,0 +1,205 @@
+"""Estimates items' parameters from responses, with any items held fixed.
+
+A first fit gives every item a free slope and no asymptotes, and so shows which are flat or reversed. Those keep that
+plain model, under which they cannot distort the rest. The others go on to the model that was asked for.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from catdif.irt.calibration import statuses
+from catdif.irt.calibration.ascent import ROUGHLY, grid_for, maximise
+from catdif.irt.calibration.family import SLOPE_MEAN, Family, families_of
+from catdif.irt.calibration.forms import Model
+from catdif.irt.calibration.grid import Grid
+from catdif.irt.calibration.objective import Fixed, Objective, Parameters, Point, Problem
+from catdif.irt.responses import Responses
+
+TOLERANCE = 1e-3  # standard errors from the maximum
+_TO_JUDGE_SLOPES = 0.2  # the same, for the first fit
+_SAMPLE = 1000  # responses to a typical item, on which a large calibration starts
+_WORTH_SAMPLING = 5  # times that many
+
+
+class ItemValues(NamedTuple):
+    """A number for each parameter of each item, as a pool has them; NaN where there is none."""
+
+    slope: np.ndarray  # D a
+    steps: np.ndarray  # [item, step]
+    lower: np.ndarray  # c
+    upper: np.ndarray  # d
+
+
+def as_reported(family: Family, values: np.ndarray) -> np.ndarray:
+    """[item, column]: the slope, the two asymptotes, and the steps from the scale's centre."""
+    slope = values[:, :1]
+    steps = -family.form.intercepts(values) / np.where(slope == 0, np.nan, slope)
+    return np.column_stack([slope, *family.form.asymptotes(values), steps])
+
+
+def gathered(problem: Problem, of_families: list[np.ndarray]) -> ItemValues:
+    """From an array for each family with the columns of `as_reported`."""
+    n_steps = problem.n_categories - 1
+    table = np.full((problem.n_items, 3 + n_steps), np.nan)
+    for family, columns in zip(problem.families, of_families, strict=True):
+        table[family.items, : columns.shape[1]] = columns
+    return ItemValues(table[:, 0], table[:, 3:], table[:, 1], table[:, 2])
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """A finished calibration.
+
+    Attributes:
+        point: The objective at its maximum, from which standard errors and item fit follow.
+        status: Of each item; "ok" for a fixed one.
+        has_own_model: A mask of the items that were fitted under the model asked for, and not a plainer one.
+        totals: [item, score]: how many got each score.
+        centre: The ability from which `point` counts: that of the fixed items, or 0.
+    """
+
+    point: Point
+    status: np.ndarray
+    has_own_model: np.ndarray
+    totals: np.ndarray
+    centre: float
+    converged: bool
+
+    @property
+    def values(self) -> ItemValues:
+        """The parameters of the items that were estimated."""
+        problem = self.point.problem
+        found = gathered(problem, list(map(as_reported, problem.families, self.point.parameters.of_families)))
+        return found._replace(steps=found.steps + self.centre)
+
+    @property
+    def ability_mean(self) -> float:
+        return float(self.centre + self.point.mean)
+
+    @property
+    def ability_sd(self) -> float:
+        return float(self.point.sd)
+
+
+def score_totals(responses: Responses, n_items: int) -> np.ndarray:
+    """[item, score]: how many got each score, up to the highest of any item and at least to 1."""
+    n_scores = int(responses.response.max(initial=1)) + 1
+    totals = np.zeros(n_items * n_scores, np.int64)
+    for _, tests in responses.blocks(2**16):  # bincount makes a copy in eight bytes an entry
+        totals += np.bincount(tests.item * n_scores + tests.response, minlength=len(totals))
+    return totals.reshape(n_items, n_scores)
+
+
+def _first_point(problem: Problem) -> Point:
+    """Slopes of 1, and intercepts that give each item's totals."""
+    of_families = []
+    for family in problem.families:
+        rest = family.form.from_totals(family.totals + 0.5)
+        # Averaging over N(0, 1) flattens a logistic curve by about √(1 + π slope² / 8).
+        rest *= np.where(family.moving_together[1:] > 0, np.sqrt(1 + np.pi / 8), 1.0)
+        of_families.append(np.column_stack([np.full(len(rest), SLOPE_MEAN), rest]))
+    return Objective(problem, Grid())(Parameters(of_families, np.zeros(2)).vector)
+
+
+def _start(problem: Problem, totals: np.ndarray) -> Point:
+    """With many responses an item, the first and longest steps are taken on a sample of the examinees."""
+    n_responses = [n for family in problem.families for n in family.totals.sum(axis=1)]
+    one_in = int(np.median(n_responses or [0]) // _SAMPLE)
+    if one_in < _WORTH_SAMPLING:
+        return _first_point(problem)
+    # At random, since booklets are handed out in turn. The sample changes the path, and not the maximum.
+    sample = problem.responses.of_examinees(np.random.default_rng(0).random(problem.responses.n_examinees) < 1 / one_in)
+    in_sample = np.zeros_like(totals)
+    counted = score_totals(sample, problem.n_items)
+    in_sample[:, : counted.shape[1]] = counted
+    families = [Family(one.model, one.items, one.own_counts(in_sample)) for one in problem.families]
+    rough = maximise(_first_point(replace(problem, responses=sample, families=families)), ROUGHLY).point
+    return Objective(problem, rough.objective.grid)(rough.vector)
+
+
+def _status_by_slopes(point: Point) -> np.ndarray:
+    status = np.full(point.problem.n_items, statuses.OK, object)
+    errors = point.problem.split(point.rough_se).of_families
+    for family, values, se in zip(point.problem.families, point.parameters.of_families, errors, strict=True):
+        status[family.items] = statuses.status_by_slope(point.sd * values[:, 0], point.sd * se[:, 0])
+    return status
+
+
+def _carried_over(plain: Point, problem: Problem) -> Point:
+    """A start for `problem` from the fit of the same items under their plain models."""
+    known = np.zeros((problem.n_items, problem.n_categories))
+    for family, values in zip(plain.problem.families, plain.parameters.of_families, strict=True):
+        known[family.items, : family.n_parameters] = values
+    takers = plain.counts.sum(axis=1)
+    takers_mean = takers @ plain.nodes / np.maximum(takers.sum(axis=1), 1)
+
+    unit = 1.0  # the old unit of ability in the new one
+    if problem.fixed is None and problem.has_given_slopes:
+        ratios = [known[one.items, 0] / one.model.slope for one in problem.families if one.model.slope is not None]
+        unit = max(float(np.median(np.concatenate(ratios))), statuses.LEAST_SLOPE)
+    of_families = []
+    for family in problem.families:
+        values = np.column_stack([np.zeros(len(family.items)), family.form.from_totals(family.totals + 0.5)])
+        values[:, : family.n_categories] = known[family.items, : family.n_categories]
+        values[:, 0] /= unit
+        if family.model.slope is not None:  # each curve turns about the ability of those who took the item
+            turn = (values[:, 0] - family.model.slope) * unit * takers_mean[family.items]
+            values += turn[:, None] * family.moving_together
+            values[:, 0] = family.model.slope
+        of_families.append(values)
+    population = np.array([plain.mean * unit, np.log(plain.sd * unit)])
+    grid = grid_for(plain)._replace(mean=population[0], sd=plain.sd * unit)
+    return Objective(problem, grid)(Parameters(of_families, population).vector)
+
+
+def estimate(
+    responses: Responses,
+    models: list[Model | None],
+    totals: np.ndarray,
+    top_score: np.ndarray,
+    fixed: Fixed | None = None,
+    tolerance: float = TOLERANCE,
+    judges_slopes: bool = True,
+) -> Estimates:
+    """Calibrate items by marginal maximum likelihood, with the priors of `family.py`.
+
+    Args:
+        responses: Any design in which the choice of items depends only on recorded responses, or on chance.
+        models: For each item, what to estimate; None for a fixed one.
+        totals: From `score_totals`.
+        top_score: Of each item.
+        fixed: Items that set the scale, at least one of which has responses. Without them ability has mean 0, and
+            SD 1 unless a model has a given slope.
+        tolerance: How near to the maximum to go, in standard errors.
+        judges_slopes: If False, flat and reversed items are neither named nor spared their model.
+    """
+    n_categories = max(totals.shape[1], fixed.parameters.n_categories if fixed else 0)
+    totals = np.pad(totals, [(0, 0), (0, n_categories - totals.shape[1])])
+    is_free = np.array([model is not None for model in models])
+    status = np.where(is_free, statuses.status_by_totals(totals, top_score), statuses.OK)
+    varies = (totals > 0).sum(axis=1) > 1
+    models = [model if has_scores else None for model, has_scores in zip(models, varies, strict=True)]
+    centre = 0.0
+    if fixed is not None:
+        centre = float(np.average(fixed.parameters.location, weights=totals[fixed.items].sum(axis=1)))
+        fixed = Fixed(fixed.items, fixed.parameters.changed(shift=-centre))
+
+    asked, plain_models = models, [model and model.plain for model in models]
+    problem = Problem(responses, families_of(plain_models, top_score, totals), fixed, *totals.shape)
+    point = _start(problem, totals)
+    if models != plain_models:
+        point = maximise(point, _TO_JUDGE_SLOPES).point
+        if judges_slopes:
+            by_slope = _status_by_slopes(point)
+            is_plain = np.isin(by_slope, (statuses.FLAT, statuses.REVERSED))
+            status = np.where(is_plain & np.isin(status, statuses.WITH_PARAMETERS), by_slope, status)
+            models = [plain if stays else own for own, plain, stays in zip(models, plain_models, is_plain, strict=True)]
+        point = _carried_over(point, replace(problem, families=families_of(models, top_score, totals)))
+    point, converged = maximise(point, tolerance)
+    if judges_slopes:
+        by_slope = _status_by_slopes(point)
+        status = np.where((by_slope != statuses.OK) & np.isin(status, statuses.WITH_PARAMETERS), by_slope, status)
+    has_own_model = np.array([model == own for model, own in zip(models, asked, strict=True)])
+    return Estimates(point, status, has_own_model, totals, centre, converged)

@@ -1,0 +1,230 @@
+"""The log posterior that calibration maximises: the marginal likelihood on a grid of abilities, and the priors."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from catdif.irt.calibration.family import Family, normal_prior, weighted_products, weighted_sums, with_diagonal
+from catdif.irt.calibration.forms import Tables
+from catdif.irt.calibration.grid import Grid
+from catdif.irt.curves import Curves, curves
+from catdif.irt.items import Items
+from catdif.irt.posteriors import add_expected_counts, posteriors
+from catdif.irt.responses import Responses
+
+# Normal priors on ability's mean and log SD, which matter only if the responses say next to nothing of them.
+_POPULATION_PRECISION = np.array([10.0, 2.0]) ** -2
+_RIDGE = 1e-6  # keeps an item's information invertible where it has none; it shapes steps, and not the result
+
+
+class Fixed(NamedTuple):
+    """The items whose parameters are given."""
+
+    items: np.ndarray  # their places among all items
+    parameters: Items
+
+
+class Parameters(NamedTuple):
+    """All that is estimated, or a derivative by it."""
+
+    of_families: list[np.ndarray]  # [item, parameter] for each family
+    population: np.ndarray  # the mean and the log SD of ability
+
+    @property
+    def vector(self) -> np.ndarray:
+        return np.concatenate([*(values.ravel() for values in self.of_families), self.population])
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What is fitted to what. Ability is counted from the scale's centre, and is normal."""
+
+    responses: Responses
+    families: list[Family]
+    fixed: Fixed | None
+    n_items: int  # an item that is neither fixed nor in a family is ignored
+    n_categories: int  # of the item that has the most
+
+    @cached_property
+    def has_given_slopes(self) -> bool:
+        return any(family.model.slope is not None for family in self.families)
+
+    @cached_property
+    def is_estimated(self) -> np.ndarray:
+        """Whether ability's mean and SD are. Fixed items set the origin and the unit, and given slopes the unit."""
+        return np.array([self.fixed is not None, self.fixed is not None or self.has_given_slopes])
+
+    def split(self, vector: np.ndarray) -> Parameters:
+        """The reverse of `Parameters.vector`."""
+        of_families, first = [], 0
+        for family in self.families:
+            end = first + len(family.items) * family.n_parameters
+            of_families.append(vector[first:end].reshape(-1, family.n_parameters))
+            first = end
+        return Parameters(of_families, vector[first:])
+
+
+class Objective:
+    """A problem on one grid. Calling it with a vector of parameters makes one pass over the responses."""
+
+    def __init__(self, problem: Problem, grid: Grid) -> None:
+        self.problem, self.grid, self.nodes = problem, grid, grid.nodes
+        self.random_examinee = grid.normal_weights
+
+    @cached_property
+    def fixed_curves(self) -> Curves:
+        assert self.problem.fixed is not None
+        return curves(self.problem.fixed.parameters, self.nodes)
+
+    @cached_property
+    def fixed_information(self) -> np.ndarray:
+        """[fixed item, node], about ability."""
+        return (self.fixed_curves.probability * self.fixed_curves.theta_score**2).sum(axis=1)
+
+    @cached_property
+    def log_probability_of_fixed(self) -> np.ndarray:
+        """[item, category, node] for all items, with 0 for those that are not fixed."""
+        table = np.zeros((self.problem.n_items, self.problem.n_categories, len(self.nodes)))
+        if fixed := self.problem.fixed:
+            table[fixed.items, : fixed.parameters.n_categories] = self.fixed_curves.log_probability
+        return table
+
+    def __call__(self, vector: np.ndarray) -> "Point":
+        return Point(self, vector)
+
+
+class Point:
+    """The objective at one value of the parameters.
+
+    Attributes:
+        value: The log posterior.
+        gradient: Its derivatives, as a vector.
+        counts: [item, category, node]: the expected number of responses.
+        people: The expected number of examinees at each node.
+        population_score: [2, node]: the derivatives of ability's log density by its mean and log SD, if estimated.
+    """
+
+    def __init__(self, objective: Objective, vector: np.ndarray) -> None:
+        self.objective, self.problem, self.nodes, self.vector = objective, objective.problem, objective.nodes, vector
+        self.parameters = self.problem.split(vector)
+        self.mean, self.sd = self.parameters.population[0], np.exp(self.parameters.population[1])
+        self.tables: list[Tables] = []
+        self.log_probability = objective.log_probability_of_fixed.copy()
+        for family, values in zip(self.problem.families, self.parameters.of_families, strict=True):
+            self.tables.append(family.tables(values, self.nodes))
+            self.log_probability[family.items, : family.n_categories] = self.tables[-1].log_probability
+        self._set_population()
+        self._expect()
+        self._add_up()
+
+    def _set_population(self) -> None:
+        z = (self.nodes - self.mean) / self.sd
+        log_density = -(z**2) / 2
+        self.log_weights = log_density - np.logaddexp.reduce(log_density)
+        score = np.array([z / self.sd, z**2]) * self.problem.is_estimated[:, None]
+        self.population_score = score - score @ np.exp(self.log_weights)[:, None]
+
+    def posteriors_of(self, tests: Responses) -> tuple[np.ndarray, np.ndarray]:
+        """Some examinees' posteriors [examinee, node] and log marginal likelihoods."""
+        return posteriors(self.log_probability, self.log_weights[None], tests)
+
+    def _expect(self) -> None:
+        self.counts, self.people = np.zeros_like(self.log_probability), np.zeros(len(self.nodes))
+        self.log_likelihood = 0.0
+        for _, tests in self.problem.responses.blocks():
+            weights, log_likelihoods = self.posteriors_of(tests)
+            add_expected_counts(tests, weights, self.counts)
+            self.people += np.ones(len(weights)) @ weights
+            self.log_likelihood += log_likelihoods.sum()
+
+    def _add_up(self) -> None:
+        """By Fisher's identity, the gradient is that of the expected counts' log likelihood."""
+        precision = _POPULATION_PRECISION * self.problem.is_estimated
+        self.population_prior = normal_prior(self.parameters.population, np.zeros(2), precision)
+        self.value = self.log_likelihood + self.population_prior.value
+        self.priors, self.counts_of_families, gradients = [], [], []
+        for family, values, tables in zip(self.problem.families, self.parameters.of_families, self.tables, strict=True):
+            prior, added = family.log_prior(values), family.added_counts[:, :, None] * self.objective.random_examinee
+            counts = family.own_counts(self.counts) + added
+            self.value += prior.value + np.vdot(added, tables.log_probability)
+            gradients.append(weighted_sums(tables.score, counts) + prior.gradient)
+            self.priors.append(prior)
+            self.counts_of_families.append(counts)
+        by_population = self.population_score @ self.people + self.population_prior.gradient
+        self.gradient = Parameters(gradients, by_population).vector
+
+    @cached_property
+    def complete_information(self) -> list[np.ndarray]:
+        """[item, parameter, parameter] for each family: the Fisher information if abilities were known, and priors."""
+        found = []
+        for tables, counts, prior in zip(self.tables, self.counts_of_families, self.priors, strict=True):
+            expected = counts.sum(axis=1, keepdims=True) * np.exp(tables.log_probability)
+            found.append(with_diagonal(weighted_products(tables.score, expected), prior.precision + _RIDGE))
+        return found
+
+    @cached_property
+    def complete_covariance(self) -> list[np.ndarray]:
+        return [np.linalg.inv(information) for information in self.complete_information]
+
+    @property
+    def population_information(self) -> np.ndarray:
+        """About ability's mean and log SD, if abilities were known."""
+        return self.people.sum() * np.array([self.sd**-2, 2.0]) + self.population_prior.precision
+
+    @cached_property
+    def fixed_information(self) -> np.ndarray:
+        """At each node, the information about ability in all responses to fixed items."""
+        if self.problem.fixed is None:
+            return np.zeros(len(self.nodes))
+        takers = self.counts[self.problem.fixed.items].sum(axis=1)
+        return (takers * self.objective.fixed_information).sum(axis=0)
+
+    @cached_property
+    def test_information(self) -> np.ndarray:
+        """At each node, the information about ability in all responses."""
+        total = self.fixed_information.copy()
+        for family, values, tables, counts in zip(
+            self.problem.families, self.parameters.of_families, self.tables, self.counts_of_families, strict=True
+        ):
+            by_ability = values[:, :1, None] * np.einsum("p,ipkq->ikq", family.moving_together, tables.score)
+            total += (counts.sum(axis=1, keepdims=True) * np.exp(tables.log_probability) * by_ability**2).sum((0, 1))
+        return total
+
+    @cached_property
+    def scale_moves(self) -> np.ndarray:
+        """[move, parameter]: a shift and a stretch of the whole scale, each by one standard error.
+
+        They leave the fit of the estimated items as it is, so only the fixed items, or else the stated distribution
+        of ability, resist them. These are the directions in which EM is slowest.
+        """
+        shifts, stretches = [], []
+        for family, values in zip(self.problem.families, self.parameters.of_families, strict=True):
+            shifts.append(-values[:, :1] * family.moving_together)
+            stretches.append(-self.mean * shifts[-1])
+            stretches[-1][:, 0] = -values[:, 0]
+        shift = Parameters(shifts, np.array([1.0, 0.0]) * self.problem.is_estimated)
+        stretch = Parameters(stretches, np.array([0.0, 1.0]) * self.problem.is_estimated)
+        information = self.population_information
+        if self.problem.fixed is not None:
+            from_fixed = np.array([np.ones(len(self.nodes)), (self.nodes - self.mean) ** 2]) @ self.fixed_information
+            information = from_fixed + self.population_prior.precision
+        moves = np.array([shift.vector, stretch.vector]) / np.sqrt(information)[:, None]
+        return moves[:1] if self.problem.has_given_slopes else moves
+
+    def rough_step(self, gradient: np.ndarray) -> np.ndarray:
+        """`gradient` times an approximate covariance: the step of parameter-expanded EM (Liu, Rubin and Wu 1998)."""
+        by_families, by_population = self.problem.split(gradient)
+        of_families = [
+            (covariance @ own[:, :, None])[..., 0]
+            for covariance, own in zip(self.complete_covariance, by_families, strict=True)
+        ]
+        step = Parameters(of_families, by_population / self.population_information).vector
+        return step + self.scale_moves @ gradient @ self.scale_moves
+
+    @property
+    def rough_se(self) -> np.ndarray:
+        """The standard errors if abilities were known, as a vector."""
+        variances = [np.diagonal(covariance, axis1=1, axis2=2) for covariance in self.complete_covariance]
+        return np.sqrt(Parameters(variances, 1 / self.population_information).vector)

@@ -1,0 +1,34 @@
+"""What can be wrong with an item."""
+
+import numpy as np
+
+OK = "ok"
+REVERSED = "runs against the test"
+FLAT = "measures nothing"
+CONSTANT = "one response value"
+NOT_GIVEN = "not administered"
+TOO_FEW = "too few responses"
+EMPTY_CATEGORY = "empty category"
+WITH_PARAMETERS = (OK, EMPTY_CATEGORY)
+
+FEWEST_RESPONSES = 20  # with fewer, even a Rasch difficulty has a standard error of half a logit or more
+# Slopes are judged in logits for each SD of ability.
+LEAST_SLOPE = 0.05  # one SD of ability then moves the chance of a right answer by one point in a hundred
+_USEFUL_SLOPE = 0.4  # a loading of .23, below what test builders keep
+_DOUBT, _SURE = 2.0, 3.0  # standard errors
+
+
+def status_by_totals(totals: np.ndarray, top_score: np.ndarray) -> np.ndarray:
+    """What the counts of each item's scores [item, score] show."""
+    n_responses, n_scores = totals.sum(axis=1), (totals > 0).sum(axis=1)
+    conditions = [n_responses == 0, n_responses < FEWEST_RESPONSES, n_scores == 1, n_scores <= top_score]
+    return np.select(conditions, [NOT_GIVEN, TOO_FEW, CONSTANT, EMPTY_CATEGORY], OK).astype(object)
+
+
+def status_by_slope(slope: np.ndarray, se: np.ndarray) -> np.ndarray:
+    """What a freely estimated slope shows. If it is next to 0 but could be a useful one, more responses are needed."""
+    is_reversed = (slope < -_SURE * se) & (slope < -LEAST_SLOPE)
+    could_be_none = slope < np.maximum(LEAST_SLOPE, _DOUBT * se)
+    could_be_useful = slope + _DOUBT * se > _USEFUL_SLOPE
+    conditions = [is_reversed, could_be_none & ~could_be_useful, slope < LEAST_SLOPE]
+    return np.select(conditions, [REVERSED, FLAT, TOO_FEW], OK).astype(object)
