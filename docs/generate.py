@@ -67,15 +67,21 @@ def config_schema() -> dict[str, Any]:
     def keys(declared: Declared) -> dict[str, Any]:
         return {name: {"description": one.help, **_key_schema(one)} for name, one in declared.items()}
 
-    levels = {name: {"type": "array", "minItems": 1, "items": {"$ref": f"#/properties/{name}"}} for name in CONDITION}
+    levels: dict[str, Any] = {
+        name: {"type": "array", "minItems": 1, "items": {"$ref": f"#/properties/{name}"}} for name in CONDITION
+    }
+    levels |= {"replications": {"$ref": "#/properties/replications"}}
     design = {"$ref": "#/$defs/design"}
+    bundle_level = _object_schema({name: {"$ref": f"#/properties/{name}"} for name in CONDITION})
+    bundle = {"type": "object", "additionalProperties": bundle_level}
     factors = {"factors": {"anyOf": [design, {"type": "array", "minItems": 1, "items": design}]}}
+    factors |= {"bundles": {"type": "object", "additionalProperties": bundle}}
     sections = {name: _object_schema(keys(declared)) for name, declared in SECTIONS.items()}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "description": "A catdif study. docs/generate.py writes this file from the declared settings.",
         **_object_schema(keys(STUDY) | factors | keys(CONDITION) | sections),
-        "$defs": {"design": _object_schema(levels)},
+        "$defs": {"design": _object_schema(levels) | {"additionalProperties": {"type": "array", "minItems": 1}}},
     }
 
 

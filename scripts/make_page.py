@@ -12,8 +12,9 @@ from catdif.report.html import parts_page
 
 with running(globals()) as job:
     study, conditions = job.params.study, job.params.conditions
+    fewest, most = job.params.replications[0], job.params.replications[-1]
     provenance = {
-        "Design": f"{len(conditions)} conditions × {study['replications']} replications",
+        "Design": f"{len(conditions)} conditions × {most if fewest == most else f'{fewest} to {most}'} replications",
         "Engine": job.wildcards.engine,
         "Seed": str(study["seed"]),
         "Pool": "; ".join(dict.fromkeys(describe_pool(settings["pool"]) for settings in conditions.values())),

@@ -1,5 +1,5 @@
 AUDITED = [method.name for method in PLAN.methods if method.is_audited and not method.is_purified]
-FITTED = [(stages["fit"], STUDY.batches[0]) for stages in STAGES.values()]
+FITTED = [(stages["fit"], STUDY.batches(name)[0]) for name, stages in STAGES.items()]
 STAMPS["refit_sample"] = digest([FITTED, CONFIG["audit_items"], code_of("refit_sample")])
 STAMPS["audit"] = digest([STAMPS["refit_sample"], CONFIG["alpha"], report_code("audit")])
 

@@ -79,11 +79,11 @@ def stamp(stage):
 
 
 def all_batches(pattern):
-    return expand(pattern, batch=STUDY.batches, allow_missing=True)
+    return lambda wildcards: expand(pattern, batch=STUDY.batches(wildcards.condition), **wildcards)
 
 
 def first_batches(pattern):
-    return expand(pattern, condition=STUDY.conditions, batch=STUDY.batches[0], engine="native")
+    return [pattern.format(condition=name, batch=STUDY.batches(name)[0], engine="native") for name in STUDY.conditions]
 
 
 def summary_is_accounted_for(wildcards):
@@ -131,7 +131,7 @@ def needs(estimate, stage):
 
     def amount(wildcards, attempt):
         batch = wildcards.get("batch")
-        count = len(Stamp("", batch).replications) if batch else CONFIG["replications"]
+        count = len(Stamp("", batch).replications) if batch else STUDY.replications[wildcards.condition]
         settings = STUDY.conditions[wildcards.condition]
         return estimate(stage, settings, count, attempt, PLAN.methods, wildcards.get("engine", ""))
 

@@ -1,6 +1,7 @@
 STUDY_TABLES = [f"table{number}{kind}" for number in range(3, 7) for kind in ("", "_comparison")]
-STUDY_TABLES += ["unconditional", "convergence", "counting_rules", "cleaning", "administration", "content", "failures"]
-STUDY_FIGURES = ["figure6", "error_rates", "method_map", "fit_quality", "exposure", "content_shares"]
+STUDY_TABLES += ["unconditional", "pretest", "convergence", "counting_rules"]
+STUDY_TABLES += ["cleaning", "administration", "content", "failures"]
+STUDY_FIGURES = ["figure6", "error_rates", "method_map", "flag_map", "fit_quality", "exposure", "content_shares"]
 SUMMARIES = expand(rules.summarize.output.summary, condition=STUDY.conditions, allow_missing=True)
 STAMPS["tables"] = digest([DESIGN, report_code("make_tables")])
 STAMPS["figures"] = digest([DESIGN, CONFIG["figure_style"], report_code("make_figures")])
@@ -64,7 +65,8 @@ rule page:
         ENVIRONMENT
     params:
         config=dict(config),
-        study={key: CONFIG[key] for key in ("name", "seed", "replications")},
+        study={key: CONFIG[key] for key in ("name", "seed")},
+        replications=sorted(set(STUDY.replications.values())),
         conditions=STUDY.conditions,
         has_r=HAS_R,
         notes=WITHOUT_R,

@@ -19,7 +19,7 @@ rule summarize:
         settings=of_condition(dict),
         alpha=CONFIG["alpha"],
         min_usable_share=CONFIG["min_usable_share"],
-        batches=STUDY.batches,
+        batches=lambda wildcards: STUDY.batches(wildcards.condition),
         stages=lambda wildcards: STAGES[wildcards.condition],
     message:
         "Summarizing {wildcards.condition} ({wildcards.engine})"

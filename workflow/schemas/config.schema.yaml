@@ -10,7 +10,7 @@ properties:
     - type: [string, number]
       minLength: 1
     - {type: 'null'}
-  replications: {description: For each condition., type: integer, minimum: 1, maximum: 100000}
+  replications: {description: For each condition. A design under `factors` may have its own., type: integer, minimum: 1, maximum: 100000}
   replications_per_job: {description: The batch. It changes no result., type: integer, minimum: 1}
   methods:
     description: What is fitted to each log.
@@ -39,6 +39,73 @@ properties:
     - type: array
       minItems: 1
       items: *id001
+  bundles:
+    type: object
+    additionalProperties:
+      type: object
+      additionalProperties:
+        type: object
+        additionalProperties: false
+        properties:
+          pool: {$ref: '#/properties/pool'}
+          copies: {$ref: '#/properties/copies'}
+          encoding: {$ref: '#/properties/encoding'}
+          scaling: {$ref: '#/properties/scaling'}
+          item_model: {$ref: '#/properties/item_model'}
+          pool_columns: {$ref: '#/properties/pool_columns'}
+          pool_attributes: {$ref: '#/properties/pool_attributes'}
+          responses: {$ref: '#/properties/responses'}
+          focal: {$ref: '#/properties/focal'}
+          columns: {$ref: '#/properties/columns'}
+          groups: {$ref: '#/properties/groups'}
+          missing: {$ref: '#/properties/missing'}
+          right: {$ref: '#/properties/right'}
+          wrong: {$ref: '#/properties/wrong'}
+          blank_as_wrong: {$ref: '#/properties/blank_as_wrong'}
+          lowest_score: {$ref: '#/properties/lowest_score'}
+          attempt: {$ref: '#/properties/attempt'}
+          items: {$ref: '#/properties/items'}
+          ignore: {$ref: '#/properties/ignore'}
+          header: {$ref: '#/properties/header'}
+          sheet: {$ref: '#/properties/sheet'}
+          fixed_width: {$ref: '#/properties/fixed_width'}
+          length: {$ref: '#/properties/length'}
+          estimator: {$ref: '#/properties/estimator'}
+          final_estimator: {$ref: '#/properties/final_estimator'}
+          selection: {$ref: '#/properties/selection'}
+          modules: {$ref: '#/properties/modules'}
+          max_exposure: {$ref: '#/properties/max_exposure'}
+          randomesque: {$ref: '#/properties/randomesque'}
+          blueprint: {$ref: '#/properties/blueprint'}
+          content_weight: {$ref: '#/properties/content_weight'}
+          information_weight: {$ref: '#/properties/information_weight'}
+          stop_se: {$ref: '#/properties/stop_se'}
+          se_kind: {$ref: '#/properties/se_kind'}
+          min_length: {$ref: '#/properties/min_length'}
+          nodes: {$ref: '#/properties/nodes'}
+          examinees: {$ref: '#/properties/examinees'}
+          n_groups: {$ref: '#/properties/n_groups'}
+          focal_share: {$ref: '#/properties/focal_share'}
+          impact: {$ref: '#/properties/impact'}
+          focal_sd: {$ref: '#/properties/focal_sd'}
+          skew: {$ref: '#/properties/skew'}
+          start_correlation: {$ref: '#/properties/start_correlation'}
+          dif_parameter: {$ref: '#/properties/dif_parameter'}
+          dif_share: {$ref: '#/properties/dif_share'}
+          dif_size: {$ref: '#/properties/dif_size'}
+          drift: {$ref: '#/properties/drift'}
+          drift_share: {$ref: '#/properties/drift_share'}
+          drift_size: {$ref: '#/properties/drift_size'}
+          slope_drift: {$ref: '#/properties/slope_drift'}
+          guessing: {$ref: '#/properties/guessing'}
+          slips: {$ref: '#/properties/slips'}
+          domain_correlation: {$ref: '#/properties/domain_correlation'}
+          domain_attribute: {$ref: '#/properties/domain_attribute'}
+          hurried_share: {$ref: '#/properties/hurried_share'}
+          miskeyed_share: {$ref: '#/properties/miskeyed_share'}
+          intervals: {$ref: '#/properties/intervals'}
+          min_responses: {$ref: '#/properties/min_responses'}
+          min_intervals: {$ref: '#/properties/min_intervals'}
   pool:
     description: The generated stand-in, a pool file, or a folder with the two TIMSS workbooks. Or a generated pool of rasch,
       2pl, 3pl, grm or gpcm items, such as generated-2pl-40.
@@ -437,7 +504,7 @@ properties:
 $defs:
   design:
     type: object
-    additionalProperties: false
+    additionalProperties: {type: array, minItems: 1}
     properties:
       pool:
         type: array
@@ -679,3 +746,4 @@ $defs:
         type: array
         minItems: 1
         items: {$ref: '#/properties/min_intervals'}
+      replications: {$ref: '#/properties/replications'}

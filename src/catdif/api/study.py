@@ -16,6 +16,7 @@ from catdif.montecarlo.report.figures import error_rates
 from catdif.montecarlo.report.findings import study_findings
 from catdif.montecarlo.report.results import AS_SETTING, HEADING, Design, Results
 from catdif.montecarlo.report.tables import UNCONDITIONAL, study_tables
+from catdif.montecarlo.storage import TRUTH
 from catdif.montecarlo.stored import StudyFolder
 from catdif.report.html import parts_page
 from catdif.report.parts import publish
@@ -53,7 +54,7 @@ class StudyResults(Result):
             for batch in self._stored.batches(condition):
                 if path := self._stored.fits_file(condition, batch, self.engine):
                     truth = read_parquet(self._stored.simulated(condition, batch, "items"))
-                    yield condition, read_parquet(path).merge(truth[["replication", "item", "biased", "uses"]])
+                    yield condition, read_parquet(path).merge(truth.filter(["replication", "item", *TRUTH]))
 
     @cached_property
     def fits(self) -> pd.DataFrame:
@@ -62,7 +63,7 @@ class StudyResults(Result):
 
     @cached_property
     def items(self) -> pd.DataFrame:
-        """A row for each replication and item of the pool: biased and uses."""
+        """A row for each replication and item of the pool: biased, uses and, if any, miskeyed, drift and pretest."""
         return self._with_factors(self._simulated("items"), "logs")
 
     @cached_property

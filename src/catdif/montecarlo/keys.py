@@ -41,7 +41,9 @@ class StudySettings(Seed):
     """What holds for a whole study."""
 
     name: str | None = setting(None, _StudyName(), "Results go to results/NAME/. By default the config file's name.")
-    replications: int = setting(100, Whole(1, _MOST_REPLICATIONS), "For each condition.")
+    replications: int = setting(
+        100, Whole(1, _MOST_REPLICATIONS), "For each condition. A design under `factors` may have its own."
+    )
     replications_per_job: int = setting(100, Whole(1), "The batch. It changes no result.")
     methods: tuple[str, ...] = setting(("m6", "s1", "s2", "s3"), METHOD_NAMES, "What is fitted to each log.")
     alpha: float = setting(0.05, RATE, "An item is flagged when its unadjusted p is below this.")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from catdif.data.groups import FOCAL, REFERENCE, two_groups
 from catdif.data.log import Log
 from catdif.errors import InputError
 from catdif.io.parquet import read_row_groups, read_stamp, row_groups
@@ -15,6 +16,8 @@ from catdif.irt.responses import Responses
 
 if TYPE_CHECKING:
     from catdif.cat.blueprint import Constraints
+
+TRUTH = ("biased", "miskeyed", "drift", "pretest", "uses", "uses_compared")  # what an items file may say of each item
 
 
 class Stamp(NamedTuple):
@@ -51,6 +54,7 @@ def write_simulations(
     """Each run is a log, and columns of the truth about its items.
 
     A response's examinee and position follow from the examinees' lengths; its item is a row of the items file.
+    With further groups, the items' `uses_compared` counts the responses of R and F alone.
     """
     bounds = dict(zip(blueprint.names, zip(blueprint.lower, blueprint.upper, strict=True), strict=True))
     fixed = {
@@ -69,7 +73,10 @@ def write_simulations(
             number = np.full(len(log.examinees), replication)
             examinee_file.add(pa.table({"replication": number, "length": log.responses.lengths, **people}))
             uses = np.bincount(item, minlength=len(item_names))
-            item_file.add(pa.table({"replication": np.full(len(uses), replication), **fixed, **truth, "uses": uses}))
+            counts = {"uses": uses}
+            if (pair := two_groups(log, REFERENCE, FOCAL)[0]) is not log:
+                counts["uses_compared"] = np.bincount(pair.responses.item, minlength=len(uses))
+            item_file.add(pa.table({"replication": np.full(len(uses), replication), **fixed, **truth, **counts}))
 
 
 def read_logs(responses: Path, examinees: Path, first: int = 0) -> Iterator[Log]:

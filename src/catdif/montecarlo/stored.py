@@ -10,7 +10,7 @@ import pandas as pd
 from catdif.dif.settings import ENGINES
 from catdif.errors import InputError, listed
 from catdif.io.parquet import read_parquet, read_row_groups, read_stamp
-from catdif.montecarlo.storage import Stamp, read_logs
+from catdif.montecarlo.storage import TRUTH, Stamp, read_logs
 
 MANIFEST = "study.json"  # written as each run starts: the fields of a report's Design, the stamps and what was read
 
@@ -89,7 +89,7 @@ class StudyFolder:
         responses, examinees, item_file = (
             self.simulated(condition, batch, kind) for kind in ("responses", "examinees", "items")
         )
-        items = next(read_row_groups(item_file, index)).to_pandas()[["item", "biased", "uses"]]
+        items = next(read_row_groups(item_file, index)).to_pandas().filter(["item", *TRUTH])
         log = next(read_logs(responses, examinees, index)).numbered()
         tables = {"log": log.to_frame(items["item"].to_numpy()), "truth": items}
         for engine in ENGINES:

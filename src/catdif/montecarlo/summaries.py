@@ -1,17 +1,18 @@
 """One condition's stored results as one long table, with Monte Carlo SEs."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from catdif.dif.flagging import adjusted_p, effect_size, is_flagged
 from catdif.dif.registry import method_called
 from catdif.dif.result import FAILURES, OK
 
 LARGE = 200  # responses: the items that the robustness study and the audit judge
 SIZE_BANDS = {"under 50": 0, "50-99": 50, "100-199": 100, "200-499": 200, "500 or more": 500}
-_OUTCOMES = {"type1": False, "power": True}
 _Z = 1.959964
 
 Row = dict[str, Any]
@@ -40,16 +41,21 @@ class _Grid:
 
     def __init__(self, stored: Stored) -> None:
         n_replications = stored.items["replication"].nunique()
-        self.biased, self.uses = (
-            stored.items[name].to_numpy().reshape(n_replications, -1) for name in ("biased", "uses")
-        )
+
+        def of_items(name: str, absent: Any = False) -> np.ndarray:
+            values = np.broadcast_to(stored.items.get(name, absent), len(stored.items))
+            return values.reshape(n_replications, -1)
+
+        self.biased, self.miskeyed, self.pretest, self.uses = map(of_items, ("biased", "miskeyed", "pretest", "uses"))
+        self.responses = of_items("uses_compared", self.uses.ravel())  # of the two groups that are compared
+        self.outcomes = {"type1": ~self.biased & ~self.miskeyed, "power": self.biased}  # the items that each is over
         self.kept = (stored.fates["fate"] == "kept").to_numpy().reshape(n_replications, -1)
         self._fits = stored.fits
         method, self.methods = pd.factorize(stored.fits["method"])
         item, names = pd.factorize(stored.fits["item"])
         column = pd.Index(stored.items["item"][: self.uses.shape[1]]).get_indexer(names)[item]
         self._place = method, stored.fits["replication"].to_numpy() - 1, column
-        if not (self.spread(np.ones(len(column), bool)) == (self.uses > 0)).all():
+        if not (self.spread(np.ones(len(column), bool)) == (self.responses > 0)).all():
             raise RuntimeError("The stored fits do not cover every administered item of every replication.")
 
     def spread(self, values: Any) -> np.ndarray:
@@ -123,8 +129,8 @@ def _conditional(grid: _Grid, usable: np.ndarray, flagged: np.ndarray, least: fl
     """The paper's rates: over items, in the replications where every method was usable."""
     joint = usable.all(axis=0)
     enters = joint.mean(axis=0) >= least - 1e-12
-    for outcome, is_biased in _OUTCOMES.items():
-        counted = joint & enters & (grid.biased == is_biased)
+    for outcome, is_counted in grid.outcomes.items():
+        counted = joint & enters & is_counted & ~grid.pretest
         times = counted.sum(axis=0)
         for method, flags in zip(grid.methods, flagged, strict=True):
             rates = pd.Series((flags & counted).sum(axis=0)[times > 0] / times[times > 0])
@@ -132,31 +138,49 @@ def _conditional(grid: _Grid, usable: np.ndarray, flagged: np.ndarray, least: fl
             yield {"table": outcome, "method": method, **summary}
 
 
+def _flagged_by_screen(fits: pd.DataFrame, grid: _Grid, usable: np.ndarray, alpha: float) -> np.ndarray:
+    """Under `screen`'s rule. As there, all the items that a method tests in one log are one family."""
+    p_adjusted = np.apply_along_axis(adjusted_p, 2, np.where(usable, grid.spread(fits["p"]), np.nan))
+    estimates, effects = (grid.spread(values) for _, values in fits.reindex(columns=["estimate", "effect"]).items())
+    flagged = np.empty_like(usable)
+    for index, method in enumerate(grid.methods):
+        gives_effect = not np.isnan(effects[index][usable[index]]).all()
+        effect = effect_size(estimates[index], effects[index] if gives_effect else None)
+        flagged[index] = is_flagged(p_adjusted[index], effect, alpha, method_called(method).threshold)
+    return flagged
+
+
 def _unconditional(
     stored: Stored, grid: _Grid, usable: np.ndarray, flagged: np.ndarray, criteria: Criteria
 ) -> Iterator[Row]:
-    """Each method's rates over its own usable fits, and over all its fits with a failure as no flag."""
+    """Each method's rates over its own usable fits, and over all its fits with a failure as no flag.
+
+    Pretest items have a table of their own.
+    """
     fits = stored.fits
     error = grid.spread(fits["estimate"]) - (criteria.true_shift or 0.0) * grid.biased
     covered = np.abs(error) <= _Z * grid.spread(fits["se"])
     noted = grid.spread(fits["note"] != "").any(axis=2).mean(axis=1)
-    tried = (grid.uses > 0) & ~grid.has_status("polytomous")
-    for index, method in enumerate(grid.methods):
-        for least in (0, LARGE):
-            row: Row = {"table": "unconditional", "method": method, "min_responses": least}
-            for outcome, is_biased in _OUTCOMES.items():
-                among = (grid.uses >= least) & (grid.biased == is_biased)
-                row[outcome], row[f"{outcome}_mcse"] = _rate(flagged[index], among & usable[index])
-                row[f"{outcome}_with_failures"] = _rate(flagged[index], among & tried[index])[0]
-            if method_called(method).estimates_shift and criteria.true_shift is not None:
-                among = (grid.uses >= least) & usable[index]
-                row["coverage"], row["coverage_mcse"] = _rate(covered[index], among)
-                row["coverage_biased"] = _rate(covered[index], among & grid.biased)[0]
-            yield row | {"replications_with_note": noted[index]}
+    tried = (grid.responses > 0) & ~grid.has_status("polytomous")
+    screened = _flagged_by_screen(fits, grid, usable, criteria.alpha)
+    tables = {"unconditional": ~grid.pretest} | ({"pretest": grid.pretest} if grid.pretest.any() else {})
+    for table, (index, method), least in itertools.product(tables, enumerate(grid.methods), (0, LARGE)):
+        row: Row = {"table": table, "method": method, "min_responses": least}
+        items = tables[table] & (grid.responses >= least)
+        tested = items & usable[index]
+        for outcome, is_counted in grid.outcomes.items():
+            row[outcome], row[f"{outcome}_mcse"] = _rate(flagged[index], tested & is_counted)
+            row[f"{outcome}_with_failures"] = _rate(flagged[index], items & tried[index] & is_counted)[0]
+            row[f"screen_{outcome}"], row[f"screen_{outcome}_mcse"] = _rate(screened[index], tested & is_counted)
+        row["screen_miskeyed"] = _rate(screened[index], items & tried[index] & grid.miskeyed)[0]
+        if method_called(method).estimates_shift and criteria.true_shift is not None:
+            row["coverage"], row["coverage_mcse"] = _rate(covered[index], tested & ~grid.miskeyed)
+            row["coverage_biased"] = _rate(covered[index], tested & grid.biased)[0]
+        yield row | {"replications_with_note": noted[index]}
 
 
 def _convergence(grid: _Grid, usable: np.ndarray) -> Iterator[Row]:
-    band = np.digitize(grid.uses, list(SIZE_BANDS.values())) - 1
+    band = np.digitize(grid.responses, list(SIZE_BANDS.values())) - 1
     facts = {
         "usable": usable,
         "singular": grid.marked("singular"),
@@ -179,8 +203,8 @@ def _counting_rules(grid: _Grid, usable: np.ndarray) -> Iterator[Row]:
         "usable in any replication": joint.any(axis=0),
         "usable in 90%": joint.mean(axis=0) >= 0.9,
         "usable in all": joint.all(axis=0),
-        "usable and clean in 90%": (joint & ~grid.biased).mean(axis=0) >= 0.9,
-        "usable and clean in all": (joint & ~grid.biased).all(axis=0),
+        "usable and clean in 90%": (joint & grid.outcomes["type1"]).mean(axis=0) >= 0.9,
+        "usable and clean in all": (joint & grid.outcomes["type1"]).all(axis=0),
         "usable and biased in 90%": (joint & grid.biased).mean(axis=0) >= 0.9,
         "not singular in any replication": regular.any(axis=0),
         "not singular in 50%": regular.mean(axis=0) >= 0.5,

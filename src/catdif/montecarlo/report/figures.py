@@ -1,46 +1,64 @@
 """Figure 6, and the figures of the Monte Carlo study that the paper lacks."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 
+from catdif.cat.settings import Misfit
 from catdif.data.pool import Pool
-from catdif.montecarlo.report.results import Results, label
+from catdif.montecarlo.keys import CONDITION_DEFAULTS
+from catdif.montecarlo.report.results import Results, label, level_text
 from catdif.montecarlo.report.tables import CONVERGENCE, UNCONDITIONAL
 from catdif.montecarlo.summaries import LARGE, SIZE_BANDS
 from catdif.report.style import BLUE, GREY, ORANGE, SKY, VERMILION, legend_above, panels, series
+from catdif.settings.declaring import Values
 
-_PHRASES = {"length": "{} items", "max_exposure": "exposure {}", "focal_share": "focal share {}"}
+FEW_FALSE_FLAGS = 0.005  # one clean item in 200
+_PHRASES = {
+    "length": "{} items",
+    "examinees": "{} examinees",
+    "n_groups": "{} groups",
+    "max_exposure": "exposure {}",
+    "selection": "{}",
+}
+# Of such settings a label says nothing while they are at their defaults, which mean "none".
+_EFFECTS = {"impact", "skew", "focal_share", "n_groups", "start_correlation", "pretest_share", "pool_known"}
+_EFFECTS |= Misfit.declared().keys() - {"drift_size"}
+_SIDE_BY_SIDE = 6  # methods at most, for a map's two grids to fit beside each other and the labels
+
+
+def _phrase(name: str, settings: Values, varying: list[str]) -> str:
+    level = settings[name]
+    if name == "dif_share":
+        return f"{level:.0%} DIF in {settings['dif_parameter']}" if level else "no DIF"
+    if name == "dif_parameter":
+        return "" if "dif_share" in varying else f"DIF in {level}"
+    if level is None or (name in _EFFECTS and level == CONDITION_DEFAULTS[name]):
+        return ""
+    if name == "estimator":
+        return level.upper()
+    if name == "pool_known":
+        return "no pool"
+    text = f"{level:,}" if type(level) is int else level_text(level).rsplit("/", 1)[-1][:24]
+    return _PHRASES.get(name, name.replace("_", " ") + " {}").format(text)
 
 
 def _condition_labels(results: Results) -> dict[str, str]:
-    """Only what varies, and for effects such as impact only where they are present."""
-    conditions = results.study.conditions
-    varying = [
-        name for name in results.study.factors if len({str(settings[name]) for settings in conditions.values()}) > 1
-    ]
+    """Only what varies, and for effects such as impact only where they are present. A bundle gives its level's name."""
+    study = results.study
+    levels = {key: {**settings, **study.bundle_levels(key)} for key, settings in study.conditions.items()}
+    varying = [name for name in study.factors if len({str(settings[name]) for settings in levels.values()}) > 1]
 
-    def phrase(name: str, settings: Any) -> str:
-        level = settings[name]
-        if name == "dif_share":
-            return f"{level:.0%} DIF in {settings['dif_parameter']}" if level else "no DIF"
-        if name == "dif_parameter":
-            return "" if "dif_share" in varying else f"DIF in {level}"
-        if name == "estimator":
-            return level.upper()
-        if (name in ("impact", "drift", "skew") and not level) or (name == "focal_share" and level == 0.5):
-            return ""
-        text = f"{level:g}" if isinstance(level, float) else str(level).rsplit("/", 1)[-1][:24]
-        return _PHRASES.get(name, name.replace("_", " ") + " {}").format(text)
+    def phrases(key: str) -> Iterator[str]:
+        for name in varying:
+            yield levels[key][name] if name in study.bundle_levels(key) else _phrase(name, levels[key], varying)
 
-    return {
-        key: ", ".join(filter(None, (phrase(name, settings) for name in varying))) or key
-        for key, settings in conditions.items()
-    }
+    return {key: ", ".join(filter(None, phrases(key))) or "default" for key in levels}
 
 
 def pool_parameters(pool: Pool) -> Figure:
@@ -100,48 +118,71 @@ def error_rates(results: Results) -> Figure:
     return figure
 
 
-def method_map(results: Results) -> Figure:
-    """The same rates among items with many responses, as shaded grids."""
-    labels, methods, alpha = _condition_labels(results), results.study.methods, results.study.alpha
+class _Shading(NamedTuple):
+    """One grid of a map."""
+
+    column: str  # of unconditional.csv
+    title: str
+    colours: list[str]
+    scale: Normalize
+
+
+def _draw_grid(ax: Axes, grid: pd.DataFrame, shading: _Shading, labels: dict[str, str]) -> None:
+    colours = LinearSegmentedColormap.from_list("", shading.colours)
+    ax.pcolormesh(grid, cmap=colours, norm=shading.scale, edgecolors="0.9", lw=0.3)
+    for (row, column), rate in np.ndenumerate(100 * grid.to_numpy()):
+        text = "" if np.isnan(rate) else f"{rate:.1f}" if rate < 9.95 else f"{rate:.0f}"
+        ax.text(column + 0.5, row + 0.55, text, ha="center", va="center", fontsize=6.5, in_layout=False)
+    methods = [label(name) for name in grid.columns]
+    ax.set_xticks(np.arange(len(methods)) + 0.5, methods, rotation=35, ha="right", rotation_mode="anchor", fontsize=7)
+    ax.set_yticks(np.arange(len(grid)) + 0.5, [labels[name] for name in grid.index], fontsize=7)
+    ax.set_ylim(len(grid), 0)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+
+
+def _map(results: Results, clean: _Shading, biased: _Shading) -> Figure:
+    """Rates among items with many responses, as two shaded grids of conditions by methods."""
+    labels, methods = _condition_labels(results), results.study.methods
     table = results.table("unconditional", UNCONDITIONAL)
     table = table[table["min_responses"] == LARGE]
-    grids = {
-        name: table.pivot(index="condition", columns="method", values=name).loc[list(labels), methods]
-        for name in ("type1", "power")
-    }
-    grids = {name: grid.dropna(how="all") for name, grid in grids.items()}
-    heights = [max(len(grid), 1) for grid in grids.values()]
-    figure, axes = panels(2, 1, 1.9 + 0.17 * sum(heights), height_ratios=heights)
-    looks = [
-        (
-            f"Clean items flagged, % (nominal {100 * alpha:g}; shaded above {130 * alpha:g})",
-            ["white", ORANGE, VERMILION],
-            Normalize(1.3 * alpha, 6 * alpha),
-        ),
-        ("Biased items flagged, %", ["white", SKY, BLUE], Normalize(0, 1.15)),
+    grids = [
+        table.pivot(index="condition", columns="method", values=shading.column).loc[list(labels), methods]
+        for shading in (clean, biased)
     ]
-    for ax, grid, (title, colours, scale) in zip(axes, grids.values(), looks, strict=True):
-        ax.set_title(title)
+    is_side_by_side = len(methods) <= _SIDE_BY_SIDE
+    if is_side_by_side:
+        figure, axes = panels(1, 2, 1.4 + 0.15 * len(labels), sharey=True)
+    else:
+        grids = [grid.dropna(how="all") for grid in grids]
+        heights = [max(len(grid), 1) for grid in grids]
+        figure, axes = panels(2, 1, 1.9 + 0.17 * sum(heights), height_ratios=heights)
+    for ax, grid, shading in zip(axes, grids, (clean, biased), strict=True):
+        ax.set_title(shading.title.replace(" (", "\n(") if is_side_by_side else shading.title)
         if grid.empty:
             ax.axis("off")
-            continue
-        ax.pcolormesh(grid, cmap=LinearSegmentedColormap.from_list("", colours), norm=scale, edgecolors="0.9", lw=0.3)
-        for (row, column), rate in np.ndenumerate(100 * grid.to_numpy()):
-            text = "" if np.isnan(rate) else f"{rate:.1f}" if rate < 9.95 else f"{rate:.0f}"
-            ax.text(column + 0.5, row + 0.55, text, ha="center", va="center", fontsize=6.5, in_layout=False)
-        ax.set_xticks(
-            np.arange(len(methods)) + 0.5,
-            [label(name) for name in methods],
-            rotation=35,
-            ha="right",
-            rotation_mode="anchor",
-            fontsize=7,
-        )
-        ax.set_yticks(np.arange(len(grid)) + 0.5, [labels[name] for name in grid.index], fontsize=7)
-        ax.invert_yaxis()
-        ax.tick_params(length=0)
-        ax.spines[:].set_visible(False)
+        else:
+            _draw_grid(ax, grid, shading, labels)
     return figure
+
+
+def _power_shading(column: str) -> _Shading:
+    return _Shading(column, "Biased items flagged, %", ["white", SKY, BLUE], Normalize(0, 1.15))
+
+
+def method_map(results: Results) -> Figure:
+    """How often the unadjusted p is below alpha."""
+    alpha = results.study.alpha
+    title = f"Clean items flagged, % (nominal {100 * alpha:g}; shaded above {130 * alpha:g})"
+    clean = _Shading("type1", title, ["white", ORANGE, VERMILION], Normalize(1.3 * alpha, 6 * alpha))
+    return _map(results, clean, _power_shading("power"))
+
+
+def flag_map(results: Results) -> Figure:
+    """How often `screen`'s rule flags an item."""
+    title = f"Clean items flagged, % (screen's rule; shaded above {100 * FEW_FALSE_FLAGS:g})"
+    clean = _Shading("screen_type1", title, ["white", ORANGE, VERMILION], Normalize(FEW_FALSE_FLAGS, 0.1))
+    return _map(results, clean, _power_shading("screen_power"))
 
 
 def fit_quality(results: Results) -> Figure:
@@ -218,5 +259,5 @@ def content_shares(results: Results) -> Figure:
 def study_figures(results: Results, pool: Pool) -> Iterator[tuple[str, Figure]]:
     """Every figure, with the name of its files."""
     yield "figure6", pool_parameters(pool)
-    for draw in (error_rates, method_map, fit_quality, exposure, content_shares):
+    for draw in (error_rates, method_map, flag_map, fit_quality, exposure, content_shares):
         yield draw.__name__, draw(results)

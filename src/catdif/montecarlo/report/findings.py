@@ -57,6 +57,14 @@ def _levels_held(unconditional: pd.DataFrame, alpha: float) -> Iterator[str]:
         )
 
 
+def _screen_rule(unconditional: pd.DataFrame) -> Iterator[str]:
+    rows = unconditional[unconditional["min_responses"] == LARGE].dropna(subset="screen_type1")
+    worst = rows.groupby("method", sort=False)["screen_type1"].max()
+    if len(worst):
+        listing = ", ".join(f"{label(str(method))} {rate:.1%}" for method, rate in worst.items())
+        yield f"Under screen's rule, each method flags at worst this share of those clean items: {listing}."
+
+
 def _convergence(table: pd.DataFrame) -> Iterator[str]:
     all_sizes = table[(table["responses_per_item"] == "all") & (table["n_fits"] > 0)]
     for method, rows in all_sizes.groupby("method", sort=False):
@@ -86,6 +94,7 @@ def study_findings(tables: dict[str, Table], alpha: float) -> list[str]:
         *_failures(tables["failures"].data),
         *_rates(tables, alpha),
         *_levels_held(tables["unconditional"].data, alpha),
+        *_screen_rule(tables["unconditional"].data),
         *_convergence(tables["convergence"].data),
     ]
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
+from catdif.data.generated import is_generated
 from catdif.dif.registry import method_called
 from catdif.io.parquet import read_parquet
 from catdif.io.pools.naming import describe_pool
@@ -22,9 +24,23 @@ def label(method: str) -> str:
     return method_called(method).label
 
 
+def level_text(level: Any) -> str:
+    """A factor's level as reports show it. A setting that is not given is blank."""
+    if isinstance(level, bool | np.bool_):
+        return "yes" if level else "no"
+    if level is None or (isinstance(level, float) and np.isnan(level)):
+        return ""
+    return f"{level:g}" if isinstance(level, float) else str(level)
+
+
 def source_note(pools: Iterable[str]) -> str:
     """The line under each table and figure that says what was simulated on."""
-    return f"Simulated on {' and '.join(dict.fromkeys(map(describe_pool, pools)))}."
+    pools = list(dict.fromkeys(pools))
+    generated = [pool for pool in pools if is_generated(pool)]
+    if len(generated) < 2:
+        return f"Simulated on {' and '.join(dict.fromkeys(map(describe_pool, pools)))}."
+    others = dict.fromkeys(describe_pool(pool) for pool in pools if pool not in generated)
+    return f"Simulated on {' and '.join([f'{len(generated)} generated pools', *others])}."
 
 
 class Design(NamedTuple):
@@ -35,12 +51,16 @@ class Design(NamedTuple):
     methods: list[str]
     alpha: float
     fingerprints: list[str]  # that each condition's summary must carry
+    bundled: dict[str, dict[str, str]] | None = None  # each condition's level of each bundle
+
+    def bundle_levels(self, condition: str) -> dict[str, str]:
+        return self.bundled[condition] if self.bundled else {}
 
     def levels(self, factors: list[str]) -> pd.DataFrame:
         """A row a condition: its name, and its level of each of `factors` as tables show it."""
 
         def level(name: str, condition: str) -> object:
-            settings = self.conditions[condition]
+            settings = {**self.conditions[condition], **self.bundle_levels(condition)}
             if name == "dif_parameter" and not settings["dif_share"]:
                 return "none"
             if name in ("pool", "responses") and settings[name]:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from catdif.montecarlo.report.results import Design, Results, label
+from catdif.montecarlo.report.results import Design, Results, label, level_text
 from catdif.report.parts import Table, shown
 
 _PRECISION = {"bias": "Bias", "mse": "MSE", "correlation": "Correlation", "csem": "CSEM"}
@@ -11,10 +11,12 @@ UNCONDITIONAL = [
     *("method", "min_responses", "type1", "type1_mcse", "power", "power_mcse"),
     *("type1_with_failures", "power_with_failures"),
     *("coverage", "coverage_mcse", "coverage_biased", "replications_with_note"),
+    *("screen_type1", "screen_type1_mcse", "screen_power", "screen_power_mcse", "screen_miskeyed"),
 ]
 CONVERGENCE = ["method", "responses_per_item", "n_fits", "usable", "singular", "warned", "separated", "not_converged"]
 _OTHERS = {
     "unconditional": UNCONDITIONAL,
+    "pretest": UNCONDITIONAL,
     "convergence": CONVERGENCE,
     "counting_rules": ["rule", "n_items"],
     "cleaning": ["fate", "items"],
@@ -34,7 +36,7 @@ def readable(table: pd.DataFrame, study: Design) -> pd.DataFrame:
     """Factor levels as they were written, methods by their labels, and no condition names."""
     layout = table.drop(columns="condition", errors="ignore")
     for name in {*study.factors, "max_exposure", "dif_share"} & set(layout):
-        layout[name] = [f"{level:g}" if isinstance(level, float) else level for level in layout[name]]
+        layout[name] = list(map(level_text, layout[name]))
     for name in layout.filter(like="mcse"):
         layout[name] = layout[name].map("{:.4f}".format, na_action="ignore")
     return layout.assign(method=layout["method"].map(label)) if "method" in layout else layout

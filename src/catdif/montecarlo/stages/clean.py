@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from catdif.data.groups import focal_mask
+from catdif.data.groups import FOCAL, REFERENCE, two_groups
 from catdif.data.pool import Pool
 from catdif.dif.cleaning import Cleaned, clean
 from catdif.dif.settings import Cleaning
@@ -19,12 +19,13 @@ _AXES = ("item", "interval", "focal", "response")
 def clean_batch(
     pool: Pool, cleaning: Cleaning, stamp: Stamp, responses: Path, examinees: Path, fates: Path, cells: Path
 ) -> None:
-    """Read the first two files and write the last two."""
+    """Read the first two files and write the last two. Only groups R and F count."""
     names = pa.array(pool.names)
     with row_groups(fates, stamp._asdict()) as fate_file, row_groups(cells, stamp._asdict()) as cell_file:
-        for replication, log in zip(stamp.replications, read_logs(responses, examinees), strict=True):
+        for replication, whole in zip(stamp.replications, read_logs(responses, examinees), strict=True):
+            log, is_focal = two_groups(whole, REFERENCE, FOCAL)
             assert log.theta_before is not None
-            cleaned = clean(log.responses, focal_mask(log), log.theta_before, pool.items.top_score, cleaning)
+            cleaned = clean(log.responses, is_focal, log.theta_before, pool.items.top_score, cleaning)
             fate, counts = cleaned.fate, cleaned.counts
             fate_file.add(pa.table({"replication": np.full(len(pool), replication), "item": names, "fate": fate}))
             filled = np.flatnonzero(counts)

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from catdif._runtime.sources import digest
-from catdif.data.groups import focal_mask
 from catdif.data.pool import Pool
 from catdif.dif.data import DifData
 from catdif.dif.method import Method
 from catdif.dif.settings import Cleaning, Fitting
 from catdif.errors import InputError
 from catdif.io.parquet import read_parquet, read_stamp, write_parquet
+from catdif.montecarlo.analysis import dif_data
 from catdif.montecarlo.stages.clean import read_cleaned
 from catdif.montecarlo.storage import Stamp, read_logs, reusable_methods
 from catdif.settings.declaring import Values
@@ -33,7 +33,7 @@ class Prepared(NamedTuple):
         cleaning = Cleaning.among(settings)
         logs = read_logs(self.responses, self.examinees)
         for log, cleaned in zip(logs, read_cleaned(self.fates, self.cells, cleaning), strict=True):
-            yield DifData(log, pool, focal_mask(log), cleaning, fitting, settings["estimator"]).knowing(cleaned=cleaned)
+            yield dif_data(log, pool, settings, fitting).knowing(cleaned=cleaned)
 
 
 def check_own_methods(methods: list[Method], planned: dict[str, str]) -> None:

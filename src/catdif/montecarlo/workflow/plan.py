@@ -76,19 +76,19 @@ class Plan:
             for method in self.methods
         }
 
-    def _stages(self, settings: Values) -> dict[str, str]:
-        config = self.study.config
+    def _stages(self, condition: str) -> dict[str, str]:
+        config, settings = self.study.config, self.study.conditions[condition]
         simulated = digest([code_of("simulate"), self.simulation(settings)])
         cleaned = digest([simulated, code_of("clean"), [settings[name] for name in Cleaning.declared()]])
         fitted = digest(list(self.method_stamps(cleaned).items()))
-        criteria = [config["alpha"], config["min_usable_share"], config["replications"]]
+        criteria = [config["alpha"], config["min_usable_share"], self.study.replications[condition]]
         summarized = digest([fitted, code_of("summarize"), criteria])
         return {"simulate": simulated, "clean": cleaned, "fit": fitted, "summarize": summarized}
 
     @cached_property
     def stages(self) -> dict[str, dict[str, str]]:
         """By condition and stage, a hash of its settings and code and of those of all stages before it."""
-        return {name: self._stages(settings) for name, settings in self.study.conditions.items()}
+        return {name: self._stages(name) for name in self.study.conditions}
 
     def design(self) -> dict[str, Any]:
         """The fields of `report.results.Design`, as plain values."""
@@ -98,4 +98,5 @@ class Plan:
             "methods": [method.name for method in self.methods],
             "alpha": self.study.config["alpha"],
             "fingerprints": [stages["summarize"] for stages in self.stages.values()],
+            "bundled": self.study.bundled,
         }

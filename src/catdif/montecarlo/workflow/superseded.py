@@ -43,18 +43,17 @@ def _has_stamp(file: Path, digest: str | None) -> bool:
 
 def stale_data(folder: Path, plan: Plan) -> Iterator[Path]:
     """The batches and summaries of other conditions, replications, settings or code, and those conditions' logs."""
-    stages, batches = plan.stages, set(plan.study.batches)
+    stages = plan.stages
+    batches = {(condition, batch) for condition in stages for batch in plan.study.batches(condition)}
     for stage, patterns in _STORED.items():
         for file in (file for pattern in patterns for file in folder.glob(pattern)):
-            is_wanted = file.parent.name in stages and file.name.partition(".")[0] in batches
+            is_wanted = (file.parent.name, file.name.partition(".")[0]) in batches
             if not (is_wanted and _has_stamp(file, stages[file.parent.name][stage])):
                 yield file
     for file in folder.glob("*/summaries/[!.]*.parquet"):
         if file.stem not in stages or not _has_stamp(file, stages[file.stem]["summarize"]):
             yield file
-    yield from (
-        log for log in folder.glob("logs/*/*/*.log") if log.parent.name not in stages or log.stem not in batches
-    )
+    yield from (log for log in folder.glob("logs/*/*/*.log") if (log.parent.name, log.stem) not in batches)
     yield from (log for log in folder.glob("logs/summarize-*/*.log") if log.stem not in stages)
 
 
