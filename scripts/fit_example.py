@@ -11,7 +11,7 @@ from catdif.papers.example.analysis import choose_items, cleaning_steps, item_ta
 
 with running(globals()) as job:
     settings = job.params.settings
-    simulator, engine = Simulator(settings, pool_of(settings, job.params.inputs[0])), job.wildcards.engine
+    simulator, engine = Simulator(settings, pool_of(settings, job.params.inputs[0]).scored), job.wildcards.engine
     log = simulator.run(job.params.seed, replication=1).log.numbered()
     data = DifData(log, simulator.pool, focal_mask(log), fitting=Fitting(engine))
     items = item_table(data)

@@ -165,7 +165,7 @@ LAYERS = [  # a package may import those on earlier lines
     {"_runtime", "settings"},
     {"irt"},
     {"data"},
-    {"cat", "dif", "io"},
+    {"calibration", "cat", "dif", "io"},
     {"report"},
     {"screening", "posthoc", "montecarlo"},
     {"papers"},

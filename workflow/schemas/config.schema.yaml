@@ -63,6 +63,7 @@ properties:
           wrong: {$ref: '#/properties/wrong'}
           blank_as_wrong: {$ref: '#/properties/blank_as_wrong'}
           lowest_score: {$ref: '#/properties/lowest_score'}
+          highest_score: {$ref: '#/properties/highest_score'}
           attempt: {$ref: '#/properties/attempt'}
           items: {$ref: '#/properties/items'}
           ignore: {$ref: '#/properties/ignore'}
@@ -103,6 +104,9 @@ properties:
           domain_attribute: {$ref: '#/properties/domain_attribute'}
           hurried_share: {$ref: '#/properties/hurried_share'}
           miskeyed_share: {$ref: '#/properties/miskeyed_share'}
+          pretest_share: {$ref: '#/properties/pretest_share'}
+          pretest_length: {$ref: '#/properties/pretest_length'}
+          pool_known: {$ref: '#/properties/pool_known'}
           intervals: {$ref: '#/properties/intervals'}
           min_responses: {$ref: '#/properties/min_responses'}
           min_intervals: {$ref: '#/properties/min_intervals'}
@@ -342,6 +346,12 @@ properties:
   hurried_share: {description: The share of examinees who answer at chance from some point late in the test., type: number,
     minimum: 0, maximum: 1}
   miskeyed_share: {description: The share of the pool that is scored in reverse., type: number, minimum: 0, maximum: 1}
+  pretest_share: {description: 'The share of the pool whose parameters are hidden, which makes them pretest items.', type: number,
+    minimum: 0, exclusiveMaximum: 1}
+  pretest_length: {description: 'Pretest items in each test, beside its `length`, if there are as many.', type: integer, minimum: 1,
+    maximum: 2000}
+  pool_known: {description: 'If false, the methods get no parameters, and each log is calibrated as catdif screen would.',
+    type: boolean}
   intervals: {description: 'Equally spaced points on [-4, 4] that provisional abilities are binned to.', type: integer, minimum: 2,
     maximum: 801}
   min_responses: {description: Items with fewer responses are not tested., type: integer, minimum: 5}
@@ -734,6 +744,18 @@ $defs:
         type: array
         minItems: 1
         items: {$ref: '#/properties/miskeyed_share'}
+      pretest_share:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/pretest_share'}
+      pretest_length:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/pretest_length'}
+      pool_known:
+        type: array
+        minItems: 1
+        items: {$ref: '#/properties/pool_known'}
       intervals:
         type: array
         minItems: 1

@@ -34,7 +34,7 @@ class Administration(Result):
 
     Attributes:
         pool: The items as used, which can be given as a pool again. If they were simulated it has the truth: a column
-            `biased`, and `miskeyed` and `drift` where the settings give any.
+            `biased`, and `miskeyed` and `drift` where the settings give any. Pretest items have no parameters.
     """
 
     pool: pd.DataFrame
@@ -107,8 +107,8 @@ def simulate(pool: Source = STAND_IN, **settings: Any) -> Administration:
     simulator = Simulator(_with_length(values, "length" in settings, len(items)), items, record)
     run = simulator.run(values["seed"], replication=1)
     return Administration(
-        [part.description() for part in (simulator.record, items) if part is not None],
-        items.table.assign(**simulator.truth(run)),
+        [part.description() for part in (simulator.record, simulator.pool) if part is not None],
+        simulator.pool.table.assign(**simulator.truth(run)),
         run.log.numbered(),
         () if simulator.constraints.names else ("There is no content blueprint.",),
         _inputs=input_files(values["responses"], values["pool"], values["groups"]),
@@ -130,7 +130,7 @@ def replay(responses: Source, pool: Source, **settings: Any) -> Administration:
         settings["final_estimator"] = settings.get("estimator", REPLAY["estimator"].default)
     values = settled(settings, REPLAY, responses=responses, pool=pool)
     record, items = read_with_pool(responses, pool, values)
-    test = AdaptiveTest(items, Rules.among(_with_length(values, "length" in settings, len(items))))
+    test = AdaptiveTest(items, Rules.among(_with_length(values, "length" in settings, len(items))), items.ability_scale)
     log = simulation.replay(test, record.log, streams(values["seed"]))
     files = input_files(responses, pool, values["groups"])
     return Administration([record.description(), items.description()], items.table, log, _inputs=files)

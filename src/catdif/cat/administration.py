@@ -15,10 +15,11 @@ from catdif.cat.settings import Rules
 from catdif.cat.start import SAME_FOR_ALL, Start, begin
 from catdif.data.log import Log
 from catdif.data.pool import Pool
+from catdif.irt.ability_scale import STANDARD, AbilityScale
 from catdif.irt.items import Items
 from catdif.irt.provisional import Tracker, tracker, update
 from catdif.irt.responses import Responses
-from catdif.irt.scoring import Pattern, Scorer, information_se, mean_and_sd, normal_quadrature
+from catdif.irt.scoring import Pattern, Scorer, information_se, mean_and_sd, prior_quadrature
 
 
 class _Limits(NamedTuple):
@@ -92,7 +93,7 @@ def _test_one(design: _Design, answers: Answers, examinee: int, draws: np.ndarra
     for position in range(limits.max_length):
         if position >= n_eligible and not _open_least_used(room, out.uses):
             break
-        size = min(group_size(limits.group_sizes, theta), max(n_eligible - position, 1))
+        size = min(group_size(limits.group_sizes, track.nodes, theta), max(n_eligible - position, 1))
         drawn = int(draws[0, position] * size) + 1  # first, so that no item behind the drawn one need be found
         best = Shortlist(room.best.item[:drawn], room.best.penalty[:drawn])
         clear(best)
@@ -121,16 +122,22 @@ def _administer(design: _Design, answers: Answers, first: int, uniforms: np.ndar
 
 
 class AdaptiveTest:
-    """A pool under a set of rules, ready to be given any number of times."""
+    """A pool under a set of rules, ready to be given any number of times.
+
+    Args:
+        pool: The items that may be chosen, all with parameters.
+        rules: How they are chosen, and when the test stops.
+        scale: The range and the prior of the estimates. The default suits generated examinees.
+    """
 
     _BLOCK = 2000  # examinees whose random numbers are drawn at once
 
-    def __init__(self, pool: Pool, rules: Rules) -> None:
+    def __init__(self, pool: Pool, rules: Rules, scale: AbilityScale = STANDARD) -> None:
         self.pool, self.rules = pool, rules
-        self.scorer = Scorer(pool.items)
+        self.scorer = Scorer(pool.items, scale)
         check_assembly(len(pool), rules)
-        self._rule = importlib.import_module(RULES[rules.selection]).prepare(pool, rules)
-        self._track = tracker(pool.items, rules.estimator, rules.nodes)
+        self._rule = importlib.import_module(RULES[rules.selection]).prepare(pool, rules, scale)
+        self._track = tracker(pool.items, rules.estimator, rules.nodes, scale)
 
     def administer(self, answers: Answers, rng: np.random.Generator, start: Start = SAME_FOR_ALL) -> Log:
         """Test the examinees in turn. The log's examinees have theta_final and se_final."""
@@ -165,7 +172,7 @@ class AdaptiveTest:
         if self.rules.ends_with_mle:
             theta, se = self.scorer.mle(responses)
         else:
-            theta, se = self.scorer.eap(responses, normal_quadrature(self.rules.nodes))
+            theta, se = self.scorer.eap(responses, prior_quadrature(self.rules.nodes, self.scorer.scale))
             if self.rules.se_kind == "information":
                 se = self.scorer.mle(responses, known=theta).se
         return pd.DataFrame({"theta_final": theta, "se_final": se})

@@ -40,6 +40,12 @@ class Answers(NamedTuple):
     true_items: Items  # the pool as everyone else meets it, then as the focal group does
     departures: Departures
 
+    def of_items(self, chosen: np.ndarray) -> "Answers":
+        """The same generated examinees, before just the items that a mask chooses."""
+        *of_items, hurried_from = self.departures
+        departures = Departures._make([*(values[chosen] for values in of_items), hurried_from])
+        return self._replace(true_items=self.true_items.take(np.tile(chosen, 2)), departures=departures)
+
 
 def generated(
     theta: np.ndarray, is_focal: np.ndarray, reference: Items, focal: Items, departures: Departures | None = None

@@ -24,11 +24,17 @@ class Constraints(NamedTuple):
 
 
 def constraints(pool: Pool, blueprint: dict[str, dict[str, Any]] | None) -> Constraints:
-    """From {attribute: {value: share or [lower, upper]}}; a share stands for share ± .05."""
-    attributes = pool.attributes
+    """From {attribute: {value: share or [lower, upper]}}; a share stands for share ± .05.
+
+    Pretest items count towards no constraint.
+    """
+    attributes, is_scored = pool.attributes, ~pool.is_pretest
     if blueprint is None:
         blueprint = {
-            name: shares for name in attributes for shares in TIMSS_SHARES if set(attributes[name]) == set(shares)
+            name: shares
+            for name in attributes
+            for shares in TIMSS_SHARES
+            if set(attributes[name][is_scored]) == set(shares)
         }
     names, has, bounds = [], [], []
     for attribute, shares in blueprint.items():
@@ -39,7 +45,7 @@ def constraints(pool: Pool, blueprint: dict[str, dict[str, Any]] | None) -> Cons
         values = attributes[attribute.lower()].astype(str)
         for value, share in shares.items():
             names.append(f"{attribute}: {value}")
-            has.append((values.str.casefold() == str(value).casefold()).to_numpy())
+            has.append((values.str.casefold() == str(value).casefold()).to_numpy() & is_scored)
             bounds.append(share if isinstance(share, list) else [share - MARGIN, share + MARGIN])
             if not has[-1].any():
                 raise InputError(f"The blueprint asks for {names[-1]}, but the pool has {listed(values.unique())}.")

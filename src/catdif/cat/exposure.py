@@ -8,7 +8,6 @@ from catdif._runtime.compiled import inlined
 from catdif.cat.settings import Rules
 from catdif.data.limits import MAX_CELLS
 from catdif.errors import InputError, option
-from catdif.irt.scoring import BOUND
 
 _ROUNDING = 1e-9
 
@@ -75,6 +74,6 @@ def quota(rate: float, examinees_so_far: int, final_quota: int) -> int:
 
 
 @inlined
-def group_size(sizes: np.ndarray, theta: float) -> int:
-    """How many of the best items to draw among, in θ's band."""
-    return sizes[min(int((theta + BOUND) / (2 * BOUND) * len(sizes)), len(sizes) - 1)]
+def group_size(sizes: np.ndarray, nodes: np.ndarray, theta: float) -> int:
+    """How many of the best items to draw among, in θ's band of the range of the `nodes`."""
+    return sizes[min(int((theta - nodes[0]) / (nodes[-1] - nodes[0]) * len(sizes)), len(sizes) - 1)]

@@ -230,6 +230,21 @@ class Misfit(Settings):
 
 
 @dataclass(frozen=True)
+class Seeding(Settings):
+    """Pretest items, which are given at random and never scored."""
+
+    pretest_share: float = setting(
+        0.0,
+        Number(least=0, below=1),
+        "The share of the pool whose parameters are hidden, which makes them pretest items.",
+        _GENERATED,
+    )
+    pretest_length: int = setting(
+        5, Whole(1, MAX_LENGTH), "Pretest items in each test, beside its `length`, if there are as many."
+    )
+
+
+@dataclass(frozen=True)
 class Seed(Settings):
     """Where the random numbers start."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catdif._runtime.compiled import inlined
-from catdif.irt.provisional import START, Tracker, restart
+from catdif.irt.provisional import Tracker, restart
 
 
 class Start(NamedTuple):
@@ -28,7 +28,7 @@ def begin(start: Start, examinee: int, track: Tracker) -> float:
     """
     restart(track)
     if len(start.score) == 0:
-        return START
+        return track.start
     score = min(max(start.score[examinee], track.nodes[0]), track.nodes[-1])
     if not track.is_mle:
         for node in range(len(track.nodes)):

@@ -1,6 +1,9 @@
 """A simulated log as the analysis meets it."""
 
+from catdif.calibration.pools import calibrated_pool, with_pretest_calibrated
 from catdif.cat.examinees import group_names
+from catdif.cat.pretest import with_pretest_hidden
+from catdif.cat.settings import Seeding
 from catdif.data.groups import focal_mask
 from catdif.data.log import Log
 from catdif.data.pool import Pool
@@ -10,15 +13,24 @@ from catdif.dif.settings import Cleaning, Fitting
 from catdif.settings.declaring import Values
 
 
+def _pool_for_analysis(log: Log, pool: Pool, settings: Values) -> Pool:
+    """Whatever the analysis has no parameters for is calibrated on the responses of all groups."""
+    if not settings["pool_known"]:
+        return calibrated_pool(log.responses, pool.names, model=None).pool
+    known = with_pretest_hidden(pool, Seeding.among(settings)).sized_for(log.responses)
+    return with_pretest_calibrated(log.responses, known, model=None).pool
+
+
 def dif_data(log: Log, pool: Pool, settings: Values, fitting: Fitting | None = None) -> DifData:
     """What the methods are given: F against R, with any further groups beside them.
 
     Args:
         log: One replication, of all groups.
-        pool: The pool that it was simulated on.
+        pool: The pool that it was simulated on, with the parameters of any items that `pretest_share` hides.
         settings: All of the condition's settings.
         fitting: How methods are fitted. By default natively.
     """
+    pool = _pool_for_analysis(log, pool, settings)
     all_groups = AllGroups.of(log, group_names(settings["n_groups"])) if settings["n_groups"] > 2 else None
     pair, is_focal = all_groups.pair(focal=1) if all_groups else (log, focal_mask(log))
     cleaning, fitting = Cleaning.among(settings), fitting or Fitting()

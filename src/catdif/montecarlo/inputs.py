@@ -7,7 +7,6 @@ wording or file format reruns nothing, and a reader that gives other numbers rer
 from typing import NamedTuple
 
 from catdif._runtime.sources import bytes_digest
-from catdif.data.generated import generated_pool, is_generated
 from catdif.data.pool import Pool
 from catdif.data.record import Record
 from catdif.errors import InputError
@@ -39,12 +38,17 @@ def _as_planned(read: Pool | Record, planned: str | None) -> None:
         raise InputError(f"{read.name}: has changed since the run started, and will not be mixed in. Run again.")
 
 
-def pool_of(settings: Values, planned: str | None = None) -> Pool:
-    """The pool with its copies. Raises InputError unless its `content_digest` is `planned`, if that is given."""
+def _whole_pool(settings: Values) -> Pool:
     item_title = settings["columns"].get("item")
-    source, layout = settings["pool"], PoolFormat.among(settings)
-    pool = generated_pool(source, layout.scaling) if is_generated(source) else load_pool(source, layout, item_title)
-    pool = pool.copied(settings["copies"])
+    return load_pool(settings["pool"], PoolFormat.among(settings), item_title).copied(settings["copies"])
+
+
+def pool_of(settings: Values, planned: str | None = None) -> Pool:
+    """The pool with its copies. Raises InputError unless its `content_digest` is `planned`, if that is given.
+
+    A replay of recorded responses leaves pretest items out.
+    """
+    pool = _whole_pool(settings) if settings["responses"] is None else _whole_pool(settings).scored
     _as_planned(pool, planned)
     return pool
 
@@ -54,6 +58,8 @@ def record_of(settings: Values, pool: Pool | None, planned: str | None = None) -
     if settings["responses"] is None:
         return None
     record = read_responses(settings["responses"], pool, ResponseFormat.among(settings))
+    if pool is not None:
+        record = record.without_pretest(pool)
     _as_planned(record, planned)
     return record
 
@@ -61,4 +67,6 @@ def record_of(settings: Values, pool: Pool | None, planned: str | None = None) -
 def inputs_of(settings: Values, planned: tuple[str | None, str | None] = (None, None)) -> Inputs:
     """The pool and the responses. `planned` has the digest of each."""
     pool = pool_of(settings, planned[0])
-    return Inputs(pool, record_of(settings, pool, planned[1]))
+    if settings["responses"] is None:
+        return Inputs(pool, None)
+    return Inputs(pool, record_of(settings, _whole_pool(settings), planned[1]))

@@ -7,7 +7,7 @@ from typing import Any
 
 from catdif.cat.settings import Seed
 from catdif.dif.settings import METHOD_NAMES, Cleaning, Fitting
-from catdif.montecarlo.settings import SIMULATION
+from catdif.montecarlo.settings import SIMULATION, Analysis
 from catdif.settings.declaring import declared_by, defaults_of, setting
 from catdif.settings.kinds import RATE, Kind, Number, Text, Whole
 
@@ -57,5 +57,5 @@ class StudySettings(Seed):
 
 
 STUDY = declared_by(StudySettings, Fitting, without=["engine"])  # the target chooses the engine
-CONDITION = {**SIMULATION, **Cleaning.declared()}  # each may be set once, or be a factor
+CONDITION = {**SIMULATION, **Analysis.declared(), **Cleaning.declared()}  # each may be set once, or be a factor
 CONDITION_DEFAULTS = defaults_of(CONDITION)

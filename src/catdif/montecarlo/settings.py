@@ -1,13 +1,14 @@
 """The settings that decide a simulated log, and the random stream that follows from them."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 from catdif._runtime.sources import digest
-from catdif.cat.settings import Misfit, Population, Rules
+from catdif.cat.settings import Misfit, Population, Rules, Seeding
 from catdif.io.settings import STAND_IN, PoolFormat, ResponseFormat
-from catdif.settings.declaring import Settings, Values, declared_by, defaults_of, needs_given, setting
-from catdif.settings.kinds import File, Text, Whole
+from catdif.settings.declaring import Needs, Settings, Values, declared_by, defaults_of, needs_given, setting
+from catdif.settings.kinds import File, Switch, Text, Whole
 
 
 @dataclass(frozen=True)
@@ -36,10 +37,27 @@ class Recorded(Settings):
     focal: str | None = setting(None, Text(), "The focal group of the recorded examinees.", needs_given("responses"))
 
 
-SIMULATION = declared_by(PoolChoice, PoolFormat, Recorded, ResponseFormat, Rules, Population, Misfit)
+@dataclass(frozen=True)
+class Analysis(Settings):
+    """What a study's methods are told. It changes no log."""
+
+    pool_known: bool = setting(
+        True, Switch(), "If false, the methods get no parameters, and each log is calibrated as catdif screen would."
+    )
+
+
+def _may_have_pretest(values: Values) -> bool:
+    is_built_in = isinstance(values["pool"], str) and re.fullmatch(rf"{STAND_IN}|generated-\w+-\d+", values["pool"])
+    return values["responses"] is None and (values["pretest_share"] > 0 or not is_built_in)
+
+
+SIMULATION = dict(declared_by(PoolChoice, PoolFormat, Recorded, ResponseFormat, Rules, Population, Misfit, Seeding))
+SIMULATION["pretest_length"] = replace(
+    SIMULATION["pretest_length"], needs=Needs("without pretest items and generated examinees", _may_have_pretest)
+)
 SIMULATION_DEFAULTS = defaults_of(SIMULATION)
 # The others say where the pool and responses are and how to read them, which a rename must not turn into other logs.
-_OF_THE_STREAM = ("copies", "scaling", *Rules.declared(), *Population.declared(), *Misfit.declared())
+_OF_THE_STREAM = ("copies", "scaling", *declared_by(Rules, Population, Misfit, Seeding))
 
 
 def stream_settings(settings: Values) -> dict[str, Any]:

@@ -119,7 +119,7 @@ def _administration(stored: Stored, grid: _Grid) -> Iterator[Row]:
     for share, rate in zip(shares, np.quantile(exposure, 1 - shares, axis=1).mean(axis=1), strict=True):
         yield {"table": "exposure", "share_of_pool": share, "exposure": rate}
     for name, (lower, upper) in stored.bounds.items():
-        share = np.average(stored.items[name], weights=stored.items["uses"])
+        share = np.average(stored.items[name], weights=(grid.uses * ~grid.pretest).ravel())
         yield {"table": "content", "constraint": name, "share": share, "lower": lower, "upper": upper}
     for fate, count in stored.fates["fate"].value_counts().sort_index().items():
         yield {"table": "cleaning", "fate": fate, "items": count / len(grid.uses)}

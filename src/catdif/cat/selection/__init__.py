@@ -1,6 +1,6 @@
 """Item selection rules, one a file.
 
-A rule's module defines a named tuple of whatever it precomputes, `prepare(pool, rules)`, which
+A rule's module defines a named tuple of whatever it precomputes, `prepare(pool, rules, scale)`, which
 builds that, and a compiled `rank(rule, test, theta, best)`, which offers eligible items to `best`.
 If it offers none, the test ends.
 """

@@ -5,9 +5,10 @@ import numpy as np
 from catdif.cat.selection.multistage import Panel, panel_of
 from catdif.cat.settings import Rules
 from catdif.data.pool import Pool
+from catdif.irt.ability_scale import AbilityScale
 
 
-def prepare(pool: Pool, rules: Rules) -> Panel:
+def prepare(pool: Pool, rules: Rules, scale: AbilityScale) -> Panel:
     """The form has the pool's spread of difficulty, and keeps the pool's order."""
     form = np.flatnonzero(spread_over_difficulty(pool, rules.length))
     return panel_of([form], targets=np.zeros(1), per_stage=[1])

@@ -12,10 +12,11 @@ from catdif._runtime.compiled import inner
 from catdif.cat.selection.shortlist import Shortlist, SoFar, offer
 from catdif.cat.settings import Rules
 from catdif.data.pool import Pool
+from catdif.irt.ability_scale import AbilityScale
 from catdif.irt.curves import curves
 from catdif.irt.items import Items
 from catdif.irt.models import information, probabilities
-from catdif.irt.scoring import normal_quadrature
+from catdif.irt.scoring import prior_quadrature
 
 
 class Mepv(NamedTuple):
@@ -28,9 +29,9 @@ class Mepv(NamedTuple):
     probability: np.ndarray
 
 
-def prepare(pool: Pool, rules: Rules) -> Mepv:
+def prepare(pool: Pool, rules: Rules, scale: AbilityScale) -> Mepv:
     """Tabulate every outcome's likelihood on the rule's nodes."""
-    items, nodes = pool.items, normal_quadrature(rules.nodes).nodes
+    items, nodes = pool.items, prior_quadrature(rules.nodes, scale).nodes
     likelihood = curves(items, nodes).probability.reshape(-1, len(nodes)).T.copy()
     return Mepv(items, nodes, likelihood, np.empty((3, likelihood.shape[1])), np.empty(items.n_categories))
 

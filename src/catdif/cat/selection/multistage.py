@@ -9,6 +9,7 @@ from catdif._runtime.compiled import inlined
 from catdif.cat.selection.shortlist import Shortlist, SoFar, offer
 from catdif.cat.settings import Rules
 from catdif.data.pool import Pool
+from catdif.irt.ability_scale import AbilityScale
 from catdif.irt.curves import information_table
 
 
@@ -28,13 +29,14 @@ def panel_of(modules: list[np.ndarray], targets: np.ndarray, per_stage: list[int
     return Panel(np.concatenate(modules), module_start, np.array(targets, float), stage_start, np.zeros(2, np.int64))
 
 
-def prepare(pool: Pool, rules: Rules) -> Panel:
+def prepare(pool: Pool, rules: Rules, scale: AbilityScale) -> Panel:
     """Assemble the modules. They take turns at the item left that is most informative at their target.
 
-    A stage's targets are the medians of equal parts of N(0, 1), so that its modules are used about equally.
+    A stage's targets are the medians of equal parts of the prior, so that its modules are used about equally.
     """
     per_stage, sizes = rules.modules_per_stage, np.array(rules.module_lengths)
-    targets = np.concatenate([ndtri((np.arange(count) + 0.5) / count) for count in per_stage])
+    quantiles = np.concatenate([(np.arange(count) + 0.5) / count for count in per_stage])
+    targets = scale.mean + scale.sd * ndtri(quantiles)
     information = information_table(pool.items, targets)
     modules = [np.empty(size, np.int64) for size in sizes]
     for turn in range(sizes.max()):

@@ -14,7 +14,7 @@ class SoFar(NamedTuple):
 
     given: np.ndarray  # the items given to this examinee, in order
     eligible: np.ndarray  # a mask over the pool
-    posterior: np.ndarray  # over the nodes of `normal_quadrature(rules.nodes)`
+    posterior: np.ndarray  # over the nodes of `prior_quadrature(rules.nodes, scale)`
 
 
 class Shortlist(NamedTuple):

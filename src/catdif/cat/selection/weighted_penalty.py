@@ -15,6 +15,7 @@ from catdif.cat.selection.max_information import ByInformation, grid_point
 from catdif.cat.selection.shortlist import Shortlist, SoFar, as_good, offer
 from catdif.cat.settings import Rules
 from catdif.data.pool import Pool
+from catdif.irt.ability_scale import AbilityScale
 
 _TIE = 1e-9
 
@@ -44,14 +45,15 @@ def constraint_penalty(share: np.ndarray, lower: np.ndarray, upper: np.ndarray) 
     return np.where(np.abs(distance) <= half_width, distance, distance**2 / (2 * edge) + edge / 2)
 
 
-def prepare(pool: Pool, rules: Rules) -> WeightedPenalty:
+def prepare(pool: Pool, rules: Rules, scale: AbilityScale) -> WeightedPenalty:
     """Sort the pool into cells, and tabulate each constraint's penalty for every count."""
     _, has, lower, upper = constraints(pool, rules.blueprint)
     cells, cell_of = np.unique(has, axis=0, return_inverse=True)
 
-    overall = max_information.prepare(pool, rules)
+    overall = max_information.prepare(pool, rules, scale)
     order = np.argsort(cell_of.astype(np.min_scalar_type(len(cells)))[overall.item], axis=1, kind="stable")
-    by_cell = ByInformation(*(np.take_along_axis(values, order, axis=1) for values in overall))
+    item, information = (np.take_along_axis(values, order, axis=1) for values in (overall.item, overall.information))
+    by_cell = ByInformation(item, information, overall.lowest)
     cell_start = np.concatenate([[0], np.cumsum(np.bincount(cell_of))])
     given, count = np.arange(rules.length)[:, None, None], np.arange(rules.length)
     projected = (count + has.mean(axis=0)[:, None] * (rules.length - given)) / rules.length
@@ -143,7 +145,7 @@ def _cell_in_turn(turn: int, best_cell: int) -> int:
 def rank(rule: WeightedPenalty, test: SoFar, theta: float, best: Shortlist) -> None:
     """Offer the eligible items that could be among the best to `best`, with their penalties."""
     _count_latest(rule, test)
-    point, place = grid_point(theta), 0
+    point, place = grid_point(rule.overall, theta), 0
     while not test.eligible[rule.overall.item[point, place]]:
         place += 1
     weight = rule.information_weight / max(rule.overall.information[point, place] ** 2, 1e-300)

@@ -63,10 +63,10 @@ def _condition_labels(results: Results) -> dict[str, str]:
 
 def pool_parameters(pool: Pool) -> Figure:
     """Histograms of a, b and c, by model."""
-    table = pool.table
+    table = pool.scored.table
     figure, axes = panels(1, 3, 2.4)
     for ax, column, name in zip(axes, "abc", ["Discrimination a", "Difficulty b", "Guessing c"], strict=True):
-        rows = table[table["model"] == "3PL"] if column == "c" else table
+        rows = table[table["model"].isin(["3PL", "4PL"])] if column == "c" else table
         models = {
             model: (index, rows[column][rows["model"] == model])
             for index, model in enumerate(sorted(set(table["model"])))

@@ -11,21 +11,24 @@ from catdif.data.pool import Pool
 from catdif.dif.cleaning import Cleaned, clean
 from catdif.dif.settings import Cleaning
 from catdif.io.parquet import read_row_groups, row_groups
+from catdif.montecarlo.scale import scale_of
 from catdif.montecarlo.storage import Stamp, read_logs
+from catdif.settings.declaring import Values
 
 _AXES = ("item", "interval", "focal", "response")
 
 
 def clean_batch(
-    pool: Pool, cleaning: Cleaning, stamp: Stamp, responses: Path, examinees: Path, fates: Path, cells: Path
+    pool: Pool, settings: Values, stamp: Stamp, responses: Path, examinees: Path, fates: Path, cells: Path
 ) -> None:
     """Read the first two files and write the last two. Only groups R and F count."""
-    names = pa.array(pool.names)
+    names, cleaning, scale = pa.array(pool.names), Cleaning.among(settings), scale_of(pool, settings)
     with row_groups(fates, stamp._asdict()) as fate_file, row_groups(cells, stamp._asdict()) as cell_file:
         for replication, whole in zip(stamp.replications, read_logs(responses, examinees), strict=True):
             log, is_focal = two_groups(whole, REFERENCE, FOCAL)
             assert log.theta_before is not None
-            cleaned = clean(log.responses, is_focal, log.theta_before, pool.items.top_score, cleaning)
+            top_score = pool.sized_for(log.responses).items.top_score
+            cleaned = clean(log.responses, is_focal, log.theta_before, top_score, cleaning, scale)
             fate, counts = cleaned.fate, cleaned.counts
             fate_file.add(pa.table({"replication": np.full(len(pool), replication), "item": names, "fate": fate}))
             filled = np.flatnonzero(counts)

@@ -11,5 +11,6 @@ def simulate_batch(
 ) -> None:
     """Write the replications that `stamp` names to three Parquet files."""
     runs = (simulator.run(seed, replication) for replication in stamp.replications)
-    logs = ((run.log, simulator.truth(run)) for run in runs)
+    pretest = {"pretest": simulator.pool.is_pretest} if simulator.pool.is_pretest.any() else {}
+    logs = ((run.log, simulator.truth(run) | pretest) for run in runs)
     write_simulations(logs, simulator.pool.names, simulator.constraints, stamp, responses, examinees, items)

@@ -22,5 +22,10 @@ def read_stored(files: dict[str, list[Path]], stages: dict[str, str], batches: l
 
 
 def true_shift(settings: Values) -> float | None:
-    """What a method that estimates the shift should find in a biased item; None when the DIF is in a."""
+    """What a method that estimates the shift should find in a biased item; None when that is not known.
+
+    So it is when the DIF is in a, or when each log's calibration has a unit of its own.
+    """
+    if not settings["pool_known"]:
+        return None
     return None if settings["dif_parameter"] == "a" and settings["dif_share"] > 0 else -settings["dif_size"]

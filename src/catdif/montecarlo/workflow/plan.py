@@ -12,7 +12,7 @@ from catdif.io.settings import PoolFormat, ResponseFormat
 from catdif.montecarlo import inputs
 from catdif.montecarlo.config import Study
 from catdif.montecarlo.inputs import Inputs, content_digest, inputs_of
-from catdif.montecarlo.settings import PoolChoice, stream_settings
+from catdif.montecarlo.settings import Analysis, PoolChoice, stream_settings
 from catdif.settings.declaring import Values, declared_by
 
 _READING = ["responses", *declared_by(PoolChoice, PoolFormat, ResponseFormat)]
@@ -79,7 +79,7 @@ class Plan:
     def _stages(self, condition: str) -> dict[str, str]:
         config, settings = self.study.config, self.study.conditions[condition]
         simulated = digest([code_of("simulate"), self.simulation(settings)])
-        cleaned = digest([simulated, code_of("clean"), [settings[name] for name in Cleaning.declared()]])
+        cleaned = digest([simulated, code_of("clean"), [settings[name] for name in declared_by(Cleaning, Analysis)]])
         fitted = digest(list(self.method_stamps(cleaned).items()))
         criteria = [config["alpha"], config["min_usable_share"], self.study.replications[condition]]
         summarized = digest([fitted, code_of("summarize"), criteria])

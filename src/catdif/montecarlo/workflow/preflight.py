@@ -13,7 +13,7 @@ _ROOM_TO_SPARE = 1.2  # a pool that can give this many times the responses neede
 
 def _may_run_dry(simulator: Simulator) -> bool:
     rules, n_examinees = simulator.rules, simulator.n_examinees
-    available = len(simulator.pool) * most_uses(rules.max_exposure, n_examinees)
+    available = len(simulator.pool.scored) * most_uses(rules.max_exposure, n_examinees)
     return rules.max_exposure < 1 and available < _ROOM_TO_SPARE * rules.length * n_examinees
 
 
