@@ -95,16 +95,13 @@ def test_ets_classes():
 def test_items_harder_for_the_focal_group_get_negative_estimates(biased_log, method):
     data, biased = biased_log
     result = run_method(method, data)
-    if method == "catsib-purified":  # with impact it runs away, as it does in irtQ
-        assert "more than half" in result.notes[0]
-        return
     large = (result.status == "ok") & (data.n.sum(axis=1) >= 500)
     assert (large & biased).sum() >= 5
     assert (result.estimate[large & biased] < 0).mean() > 0.8
     assert result.estimate[large & biased].mean() < result.estimate[large & ~biased].mean() - result.se[large].mean()
 
 
-@pytest.mark.parametrize("method", ["mml", "rdif-r", "rdif-s", "rdif-rs", "catsib"])
+@pytest.mark.parametrize("method", ["mml", "rdif-r", "rdif-s", "rdif-rs", "catsib", "mh", "lr", "irt-lr"])
 @pytest.mark.parametrize("model", ["gpcm", "grm"])
 def test_polytomous_items_hold_the_level_and_show_dif(method, model):
     rng = np.random.default_rng(8)
@@ -145,6 +142,7 @@ def test_any_small_log_gives_a_number_or_a_reason(seed, n_examinees, n_items, de
         (False, lambda excluded: np.arange(200) == (1 if excluded is not None and excluded[0] else 0), "came back"),
         (False, lambda excluded: np.arange(200) <= (0 if excluded is None else excluded.sum()), "limit of 10 rounds"),
         (True, lambda excluded: np.ones(200, bool), "more than half"),
+        (False, lambda excluded: np.ones(200, bool), "more than half"),
     ],
 )
 def test_purification_says_why_it_stopped(biased_log, one_at_a_time, flags, reason):

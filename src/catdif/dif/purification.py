@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from catdif.dif.classical.matching import outside_score
 from catdif.dif.data import DifData
 from catdif.dif.result import OK, Result
 
@@ -17,23 +18,36 @@ def _keep_earlier(result: Result, earlier: Result, items: np.ndarray) -> None:
         values[items] = earlier.extra[name][items]
 
 
+def _worst(result: Result, among: np.ndarray, count: int) -> np.ndarray:
+    """A mask of at most `count` of the items that the mask `among` marks: those with the largest statistics."""
+    items = np.flatnonzero(among)
+    return np.isin(np.arange(len(among)), items[np.argsort(-np.abs(result.statistic[items]), kind="stable")[:count]])
+
+
 def purify(test: Callable[[DifData], Result], data: DifData, one_at_a_time: bool) -> Result:
-    """One at a time, as in irtQ, an item keeps the statistics that it left with. Else as in difR."""
+    """One at a time, as in irtQ, an item keeps the statistics that it left with. Else as in difR.
+
+    At most half of the items are ever out. In a large sample a few biased items get most of the others flagged, so
+    a round that flags more takes out the worst half, and the clean ones among them return.
+    """
     result = test(data)
     excluded = np.zeros(len(data.pool), bool)
-    may_leave = ~excluded if data.anchors is None else ~data.anchors
-    most_excluded = np.count_nonzero(result.status == OK) // 2
+    may_leave = ~outside_score(data) if data.anchors is None else ~outside_score(data) & ~data.anchors
+    most_excluded = int(np.count_nonzero((result.status == OK) & ~outside_score(data))) // 2
     seen = {excluded.tobytes()}
     while True:
         flagged = (result.status == OK) & (result.p < data.fitting.purification_alpha) & may_leave
-        if one_at_a_time and (new := np.flatnonzero(flagged & ~excluded)).size:
-            flagged = excluded.copy()
-            flagged[new[np.abs(result.statistic[new]).argmax()]] = True
+        if one_at_a_time:
+            flagged = excluded | _worst(result, flagged & ~excluded, 1)
         if (flagged == excluded).all():
             return result
+        is_too_many = flagged.sum() > most_excluded
+        if not one_at_a_time:
+            flagged = _worst(result, flagged, most_excluded)
+        has_come_back = flagged.tobytes() in seen
         stops = {
-            "an earlier set of flagged items came back": flagged.tobytes() in seen,
-            "it would have taken out more than half of the items": flagged.sum() > most_excluded,
+            "it would have taken out more than half of the items": is_too_many and (one_at_a_time or has_come_back),
+            "an earlier set of flagged items came back": has_come_back,
             f"it reached its limit of {MAX_ROUNDS_OF_ALL} rounds": not one_at_a_time and len(seen) > MAX_ROUNDS_OF_ALL,
         }
         for reason, applies in stops.items():

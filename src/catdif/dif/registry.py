@@ -30,6 +30,9 @@ _BUILT_IN = [
     Method("rdif-s", "RDIF_S", "classical.rdif:squared", threshold=0.02, **_SCORE_POINTS),
     Method("rdif-rs", "RDIF_RS", "classical.rdif:joint", threshold=0.05, **_SCORE_POINTS),
     Method("catsib", "CATSIB", "classical.catsib:test", threshold=0.05, **_SCORE_POINTS, chooses_score=True),
+    Method(
+        "irt-lr", "IRT-LR", "classical.irt_lr.likelihood_ratio:test", "logits of difficulty", 0.25, estimates_shift=True
+    ),
 ]
 METHODS = {method.name: method for method in _BUILT_IN}
 PURIFIED_METHODS = {

@@ -1,30 +1,74 @@
-"""CATSIB (Nandakumar and Roussos 2004), binned as in irtQ."""
+"""CATSIB (Nandakumar and Roussos 2004), binned as in irtQ.
+
+It matches on the regression of true ability on the responses to the other items, in each group. The published linear
+form of that regression, applied to a θ that includes the studied item, holds its level only if the groups are alike.
+docs/classical.md has the evidence.
+"""
 
 import math
 
 import numpy as np
 
 from catdif._runtime.compiled import inner, kernel
+from catdif.dif.classical.abilities import group_abilities, posterior_means
+from catdif.dif.classical.matching import at_bounds, has_own_theta, outside_score
 from catdif.dif.data import ByItem, DifData
 from catdif.dif.result import OK, Result, z_test
-from catdif.irt.scoring import BOUND
+from catdif.irt.curves import curves
+from catdif.irt.posteriors import posteriors
 
 _MOST_BINS, _FEWEST_BINS = 80, 10
 _LEAST_IN_BIN = 3
 _SHARE_RETAINED = 0.925
 _LEAST_RELIABILITY = 0.05  # a negative one would reverse the correction
+_KOLMOGOROV_5_PERCENT = 1.358  # the critical value of the largest gap between two distribution functions, scaled
 
 
-def _corrected_abilities(data: DifData) -> np.ndarray:
-    """θ shrunk to its group's mean, then scaled to [0, 1]."""
+def _groups_are_alike(data: DifData) -> bool:
+    """Whether Kolmogorov and Smirnov's test finds no difference in θ."""
+    theta = data.ability.theta
+    reference, focal = (np.sort(theta[group & ~np.isnan(theta)]) for group in (~data.is_focal, data.is_focal))
+    if not (len(reference) and len(focal)):
+        return False
+    below = [np.searchsorted(group, theta, "right") / len(group) for group in (reference, focal)]
+    return np.abs(below[0] - below[1]).max() < _KOLMOGOROV_5_PERCENT * math.sqrt(1 / len(reference) + 1 / len(focal))
+
+
+def _by_reliability(data: DifData) -> np.ndarray:
+    """For each entry of `data.by_item`, its examinee's θ, shrunk to the group's mean by the group's reliability."""
     theta, se = data.ability
+    # An SE as wide as the whole scale is a program's mark for none, such as irtQ's 99.9999.
+    is_measured = ~at_bounds(theta) & (se < np.nanmax(theta) - np.nanmin(theta))
     corrected = theta.copy()
     for group in (~data.is_focal, data.is_focal):
-        inside = group & (np.abs(theta) != BOUND) & ~np.isnan(theta)
+        inside = group & is_measured
         if inside.sum() > 1 and (variance := theta[inside].var(ddof=1)) > 0:
             mean, reliability = theta[inside].mean(), 1 - np.mean(se[inside] ** 2) / variance
             corrected[group] = mean + max(reliability, _LEAST_RELIABILITY) * (theta[group] - mean)
-    return (corrected - np.nanmin(corrected)) / max(np.nanmax(corrected) - np.nanmin(corrected), 1e-12)
+    return corrected[data.by_item.examinee]
+
+
+def _by_other_responses(data: DifData) -> np.ndarray:
+    """For each entry of `data.by_item`, the posterior mean of θ given the group and the other scored responses."""
+    expected, outside = np.empty(len(data.responses.item)), outside_score(data)
+    for members, ability in zip((~data.is_focal, data.is_focal), group_abilities(data), strict=True):
+        log_probability = curves(data.pool.items, ability.nodes).log_probability
+        log_probability[outside] = 0.0
+        taking_out = np.exp(-log_probability)  # a posterior times this is the posterior without the response
+        with_theta, parts = taking_out * ability.nodes, [np.empty(0)]
+        for _, tests in data.responses.of_examinees(members).blocks():
+            weights, _ = posteriors(log_probability, ability.log_weights, tests)
+            parts.append(posterior_means(with_theta, tests, weights) / posterior_means(taking_out, tests, weights))
+        expected[data.responses.spread(members)] = np.concatenate(parts)
+    return expected[data.by_item.row]
+
+
+def _places(data: DifData) -> np.ndarray:
+    """The matching score of each entry of `data.by_item`, scaled to [0, 1]."""
+    is_linear = getattr(data, "on_final_theta", False) or (has_own_theta(data) and _groups_are_alike(data))
+    score = _by_reliability(data) if is_linear else _by_other_responses(data)
+    lowest, highest = np.nanmin(score, initial=np.inf), np.nanmax(score, initial=-np.inf)
+    return (score - lowest) / max(highest - lowest, 1e-12)
 
 
 @inner
@@ -35,8 +79,8 @@ def _fill_bins(entries: ByItem, item: int, place: np.ndarray, is_focal: np.ndarr
             bins[index, group, 0] = bins[index, group, 1] = bins[index, group, 2] = 0.0
     for entry in range(entries.start[item], entries.start[item + 1]):
         examinee, response = entries.examinee[entry], entries.response[entry]
-        if not math.isnan(place[examinee]):
-            index, group = max(math.ceil(place[examinee] * len(bins)) - 1, 0), int(is_focal[examinee])
+        if not math.isnan(place[entry]):
+            index, group = max(math.ceil(place[entry] * len(bins)) - 1, 0), int(is_focal[examinee])
             bins[index, group, 0] += 1
             bins[index, group, 1] += response
             bins[index, group, 2] += response**2
@@ -65,7 +109,7 @@ def _bin_items(
 def test(data: DifData) -> Result:
     """The estimate is focal minus reference, the opposite of irtQ's β."""
     status, bins = data.status(), np.zeros((len(data.pool), _MOST_BINS, 2, 3))
-    _bin_items(data.by_item, status == OK, _corrected_abilities(data), data.is_focal, bins)
+    _bin_items(data.by_item, status == OK, _places(data), data.is_focal, bins)
     item, index = np.nonzero(np.minimum(bins[:, :, 0, 0], bins[:, :, 1, 0]) >= _LEAST_IN_BIN)
     n, total, squares = bins[item, index].T  # each [group, usable bin]
 

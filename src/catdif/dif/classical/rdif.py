@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from catdif._runtime.compiled import kernel
+from catdif.dif.classical.matching import theta_with_own_response
 from catdif.dif.data import ByItem, DifData
 from catdif.dif.result import OK, Result, z_test
 from catdif.irt.items import Items
@@ -33,9 +34,9 @@ def _sum_residuals(
     for item in range(len(sums)):
         for entry in range(entries.start[item], entries.start[item + 1]):
             examinee = entries.examinee[entry]
-            if np.isnan(theta[examinee]):
+            if np.isnan(theta[entry]):
                 continue
-            probabilities(items, item, theta[examinee], probability)
+            probabilities(items, item, theta[entry], probability)
             expected = second = third = fourth = 0.0
             for k in range(items.top_score[item] + 1):
                 expected += k * probability[k]
@@ -54,7 +55,8 @@ def _sum_residuals(
 
 def _residuals(data: DifData) -> _Residuals:
     items, sums = data.pool.items, np.zeros((len(data.pool), 2, 6))
-    _sum_residuals(items, data.by_item, data.ability_on_pool_scale, data.is_focal, np.empty(items.n_categories), sums)
+    theta = theta_with_own_response(data, data.ability_on_pool_scale)
+    _sum_residuals(items, data.by_item, theta, data.is_focal, np.empty(items.n_categories), sums)
     n = sums[:, :, _COUNT, None]
     with np.errstate(all="ignore"):
         difference, variance = np.diff(sums / n, axis=1)[:, 0].T, (sums / n**2).sum(axis=1).T

@@ -83,7 +83,7 @@ def response_rows(data: DifData, chosen: np.ndarray) -> Rows:
 def _rows_in_intervals(data: DifData, chosen: np.ndarray, size: np.ndarray) -> Rows:
     """Single responses, with their interval and its n_j from size[item, interval]."""
     rows = response_rows(data, chosen)
-    interval = interval_of(rows.variables["theta_s"], data.cleaning.intervals)
+    interval = interval_of(rows.variables["theta_s"], data.cleaning.intervals, data.scorer.scale)
     n_j = size[np.repeat(np.arange(len(size)), rows.sizes), interval]
     return rows._replace(variables=rows.variables | {"n_j": n_j}, trials=np.ones(len(n_j)), interval=interval)
 
