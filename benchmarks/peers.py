@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from contextlib import redirect_stdout
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +15,30 @@ from timing import call
 from catdif.data.pool import Pool
 
 FOLDER = Path(os.environ.get("CATDIF_PEERS", Path(sys.prefix).parent / "peers"))
+RSCRIPT, SCRIPT = FOLDER / "bin/Rscript", Path(__file__).with_suffix(".R")
 
 
-def install() -> None:
-    if not (FOLDER / "lib/R/library/mirtCAT").exists():
+def install_r() -> None:
+    """An R with the peers that conda-forge has, unless there is one already. irtQ, lordif and regDIF are not there."""
+    if not RSCRIPT.exists():
         packages = ["r-base=4.4", "r-glmmtmb", "r-mirtcat"]  # mirtCAT has no build for R 4.5
         subprocess.run(
             ["conda", "create", "-qy", "-p", FOLDER, "--override-channels", "-c", "conda-forge", *packages],
             check=True,
             stdout=sys.stderr,
         )
+
+
+@cache
+def has(package: str) -> bool:
+    """Whether the peers' R has this package. If not, says that its rows are skipped."""
+    loads = subprocess.run([RSCRIPT, "-e", f"library({package})"], capture_output=True).returncode == 0
+    if not loads:
+        print(f"Skipping the rows of {package}: install it in the R at {FOLDER} (CATDIF_PEERS).", file=sys.stderr)
+    return loads
+
+
+def install_python() -> None:
     if not (FOLDER / "python/catsim").exists():
         packages = ["mirt==1.2.0", "catsim==0.21.0", "numexpr", "json_tricks", "scikit-learn", "joblib", "narwhals"]
         subprocess.run(
@@ -34,10 +49,11 @@ def install() -> None:
     sys.path.append(str(FOLDER / "python"))
 
 
-def in_r(peer: str, rows: pd.DataFrame, folder: Path) -> float:
+def in_r(peer: str, rows: pd.DataFrame, folder: Path, *more: str | Path) -> float:
+    """The CPU seconds of one of the calls in peers.R."""
     rows.to_csv(folder / "peer.csv", index=False)
-    rscript = "Rscript" if peer in ("glmer", "glm") else FOLDER / "bin/Rscript"
-    return float(subprocess.check_output([rscript, Path(__file__).with_suffix(".R"), peer, folder / "peer.csv"]))
+    rscript = "Rscript" if peer in ("glmer", "glm") else RSCRIPT
+    return float(subprocess.check_output([rscript, SCRIPT, peer, folder / "peer.csv", *more]).split()[-1])
 
 
 def mirt_cat(pool: Pool, theta: np.ndarray, length: int) -> float:

@@ -10,7 +10,7 @@ import yaml
 from inputs import SIZES, USUAL
 from timing import Timing, process
 
-from catdif.dif.marginal.pool_checks import calibrated_pool
+from catdif.calibration.pools import rasch_pool
 from catdif.io.pools.naming import pool_files
 from catdif.papers.exam_standin import standin_exam
 
@@ -26,6 +26,7 @@ def log_commands(n: int, length: int, folder: Path) -> Iterator[Timing]:
     size = f"{n:,} × {length}"
     yield command("simulate", size, f"{_SIMULATE} --examinees {n} --length {length}", folder)
     yield command("score", size, "log.csv --pool pool.csv --out scores.csv", folder)
+    yield command("calibrate", size, "log.csv --out calibrated.csv", folder)
     yield command("screen", size, _SCREEN, folder)
 
 
@@ -51,7 +52,7 @@ def commands(folder: Path) -> Iterator[Timing]:
     exam = standin_exam(seed=3)
     wide = pd.DataFrame(exam.log.responses.response.reshape(3259, -1), columns=exam.item_names)
     wide.insert(0, "group", exam.log.examinees["group"])
-    calibrated_pool(exam.log.responses, exam.item_names, "rasch")[0].table.to_csv(folder / "bank.csv", index=False)
+    rasch_pool(exam.log.responses, exam.item_names).pool.table.to_csv(folder / "bank.csv", index=False)
     for n, rows in zip(SIZES, (326, 3259, 32590), strict=True):
         yield from log_commands(n, 25, folder)
         wide.sample(rows, replace=rows > len(wide), random_state=1).reset_index(drop=True).rename_axis(

@@ -1,6 +1,8 @@
 """Times every command, DIF method and workflow stage, beside its peers. See docs/performance.md.
 
-./run python benchmarks/run.py [peers] [shapes] [methods] [commands] [stages] [million] [study]
+./run python benchmarks/run.py [SUITE ...]
+
+The suites are peers, calibration, lordif, mml, shapes, methods, commands, stages, million and study.
 """
 
 import os
@@ -14,8 +16,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from calibrations import calibration
 from calls import methods, shapes
 from processes import commands, million, stages
+from screenings import lordif, mml
 from side_by_side import against_peers, study
 from timing import process
 
@@ -24,7 +28,10 @@ def main() -> None:
     warnings.simplefilter("ignore")  # the peers warn of sparse items
     suites = {
         "peers": against_peers,
-        **{suite.__name__: suite for suite in (shapes, methods, commands, stages, million, study)},
+        **{
+            suite.__name__: suite
+            for suite in (calibration, lordif, mml, shapes, methods, commands, stages, million, study)
+        },
     }
     if unknown := set(sys.argv[1:]) - set(suites):
         sys.exit(f"No such suite: {', '.join(unknown)}. The suites are {', '.join(suites)}.")

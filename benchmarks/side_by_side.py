@@ -3,14 +3,10 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import peers
 from inputs import RNG, SIZES, USUAL, item_rows, random_pool, sample_of, simulated, simulation_seconds
-from scipy.special import expit
 from timing import Timing, call, process
 
 from catdif.data.pool import Pool
@@ -18,8 +14,6 @@ from catdif.dif.logistic.engines.lme4 import lme4_worker
 from catdif.dif.logistic.wald import wald_test
 from catdif.dif.settings import Fitting
 from catdif.io.parquet import read_parquet
-from catdif.irt.calibration import calibrate
-from catdif.irt.responses import Responses
 from catdif.montecarlo.config import expand
 from catdif.papers.settings import SECTIONS
 from catdif.settings.yaml_file import read_yaml
@@ -37,8 +31,9 @@ def _simulation(n: int, pool: Pool, folder: Path) -> Iterator[Timing]:
     theta, size = RNG.normal(size=min(n, 5000)), f"{n:,} × 25"
     ours = simulation_seconds(rule | {"estimator": "eap", "final_estimator": "eap"}, pool)
     yield Timing("simulation, EAP", size, ours, None, "PyPI mirt", peers.mirt_cat(pool, theta, 25) * n / len(theta))
-    each = peers.in_r("mirtCAT", pool.table[["a", "b", "c"]], folder)
-    yield Timing("simulation, EAP", size, ours, None, "R mirtCAT", each * n)
+    if peers.has("mirtCAT"):
+        each = peers.in_r("mirtCAT", pool.table[["a", "b", "c"]], folder)
+        yield Timing("simulation, EAP", size, ours, None, "R mirtCAT", each * n)
     ours = simulation_seconds(rule, pool)
     yield Timing("simulation, MLE", size, ours, None, "catsim", peers.catsim_cat(pool, theta[:100], 25) * n / 100)
 
@@ -53,7 +48,8 @@ def _fits(n: int, n_items: int, folder: Path) -> Iterator[Timing]:
 
     m6, glmer = native("m6"), peers.in_r("glmer", rows, folder)
     yield Timing("M6, native", size, m6, None, "plain glmer", glmer)
-    yield Timing("M6, native", size, m6, None, "glmmTMB", peers.in_r("glmmTMB", rows, folder))
+    if peers.has("glmmTMB"):
+        yield Timing("M6, native", size, m6, None, "glmmTMB", peers.in_r("glmmTMB", rows, folder))
     in_r = replace(data, fitting=Fitting("lme4"))
     wald_test("m6", in_r, sample_of(data, 3))
     before = r_worker_seconds() + os.times().user
@@ -64,24 +60,13 @@ def _fits(n: int, n_items: int, folder: Path) -> Iterator[Timing]:
     yield Timing("S1, native", size, each[0], None, "statsmodels", peers.statsmodels_s1(rows))
 
 
-def _calibration(n: int, folder: Path) -> Iterator[Timing]:
-    """2PL responses for both models."""
-    items = random_pool(60).items
-    chance = expit(items.slope * (RNG.normal(size=(n, 1)) - items.location))
-    right = (RNG.random(chance.shape) < chance).astype(np.int8)
-    for model in ("Rasch", "2PL"):
-        ours = call(partial(calibrate, Responses.from_matrix(right), 60, model.lower()))
-        theirs = peers.in_r(model, pd.DataFrame(right), folder)
-        yield Timing(f"calibration, {model}", f"{n:,} × 60", ours, None, "R mirt", theirs)
-
-
 def against_peers(folder: Path) -> Iterator[Timing]:
-    peers.install()
+    peers.install_r()
+    peers.install_python()
     pool = random_pool(800)
     for n, n_items in zip(SIZES, (80, 120, 25), strict=True):
         yield from _simulation(n, pool, folder)
         yield from _fits(n, n_items, folder)
-        yield from _calibration(n, folder)
 
 
 def study(folder: Path) -> Iterator[Timing]:

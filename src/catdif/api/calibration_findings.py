@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import pandas as pd
 
 from catdif.calibration.fitting import PoolFit
-from catdif.calibration.table import FIXED
 from catdif.dif.flagging import adjusted_p
 from catdif.errors import counted, listed, option
 from catdif.irt.calibration import statuses
@@ -20,7 +19,7 @@ def misfitting(table: pd.DataFrame) -> pd.Series:
 
 
 def _scale_in_words(fit: PoolFit) -> str:
-    mean, sd, n_fixed = fit.estimates.ability_mean, fit.estimates.ability_sd, (~fit.is_new).sum()
+    mean, sd, n_fixed = fit.estimates.ability_mean, fit.estimates.ability_sd, fit.is_fixed.sum()
     if n_fixed:
         return f"Held fixed: {counted(n_fixed, 'item')}. On their scale, ability has mean {mean:z.2f} and SD {sd:.2f}."
     if fit.estimates.point.problem.has_given_slopes:
@@ -39,7 +38,7 @@ def findings(fit: PoolFit, table: pd.DataFrame) -> Iterator[str]:
     yield _scale_in_words(fit)
     if fit.pool.scaling != 1:
         yield f"Slopes are for D = {fit.pool.scaling:g}: read this pool with {option('scaling', fit.pool.scaling)} too."
-    for status, rows in table[~table["status"].isin([statuses.OK, FIXED])].groupby("status"):
+    for status, rows in table[fit.is_new & (table["status"] != statuses.OK)].groupby("status"):
         outcome = "calibrated" if status in statuses.WITH_PARAMETERS else "left without parameters"
         yield f"{str(status).capitalize()} ({counted(len(rows), 'item')}, {outcome}): {listed(rows['item'])}."
     if len(misfits := table[misfitting(table)].sort_values("fit_rmsd", ascending=False)):

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 
 from catdif.api.calibration_findings import LARGE_RMSD, misfitting
 from catdif.calibration.fitting import PoolFit
-from catdif.calibration.table import FIXED
 from catdif.data.pool import step_columns
 from catdif.irt.calibration.item_fit import mean_scores
+from catdif.irt.calibration.statuses import WITH_PARAMETERS
 from catdif.report.html import parts_page
 from catdif.report.parts import Table, publish
 from catdif.report.style import BLUE, GREY, VERMILION, panels, styled
@@ -22,7 +22,7 @@ def parameters_figure(table: pd.DataFrame) -> Figure:
     """Slopes against difficulties, and misfit against the number of responses."""
     rows = table[table["a"].notna()]
     location = rows[["b", *step_columns(rows.columns)]].mean(axis=1)
-    is_fixed, misfits = rows["status"] == FIXED, misfitting(rows)
+    is_fixed, misfits = ~rows["status"].isin(WITH_PARAMETERS), misfitting(rows)
     with styled():
         figure, (parameters, fits) = panels(1, 2, 2.8)
         parameters.plot(location[is_fixed], rows["a"][is_fixed], "s", mfc="none", color=GREY, mew=0.6)

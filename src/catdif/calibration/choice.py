@@ -39,11 +39,14 @@ def rasch_slope(pool: Pool) -> float:
     return pool.scaling * (float(slopes[0]) if len(slopes) == 1 else 1.0)
 
 
-def to_estimate(pool: Pool, names: np.ndarray) -> list[forms.Model | None]:
-    """What the engine is to estimate for models of these names; None for an item that has parameters."""
+def to_estimate(pool: Pool, names: np.ndarray, freed: np.ndarray) -> list[forms.Model | None]:
+    """What to estimate for models of these names. None is for an item that has parameters, unless it is `freed`."""
     given = rasch_slope(pool)
     by_name = {
         name: forms.Model(_FORMS.get(name, forms.PARTIAL_CREDIT), given if name in RASCH_FAMILY else None)
         for name in set(names)
     }
-    return [None if is_known else by_name[name] for name, is_known in zip(names, pool.has_parameters, strict=True)]
+    models = [None if is_known else by_name[name] for name, is_known in zip(names, pool.has_parameters, strict=True)]
+    for item in freed:
+        models[item] = by_name[names[item]].plain
+    return models

@@ -10,6 +10,7 @@ from catdif.calibration.choice import chosen_models, to_estimate
 from catdif.data.pool import UNSTATED, WITH_STEPS, Pool
 from catdif.errors import InputError, counted, listed
 from catdif.irt.calibration import statuses
+from catdif.irt.calibration.anchors import without_reversed_anchors
 from catdif.irt.calibration.estimation import TOLERANCE, Estimates, ItemValues, estimate, score_totals
 from catdif.irt.calibration.objective import Fixed
 from catdif.irt.responses import Responses
@@ -55,6 +56,11 @@ class PoolFit:
         """A mask of the new items whose estimates can be used."""
         return self.is_new & np.isin(self.estimates.status, statuses.WITH_PARAMETERS)
 
+    @property
+    def is_fixed(self) -> np.ndarray:
+        """A mask of the items that set the scale: all that have parameters, but for any that run against the test."""
+        return ~self.is_new & (self.estimates.status == statuses.OK)
+
     def models_in_words(self) -> str:
         """Such as "20 items as 2PL and 5 items as GRM"."""
         names, counts = np.unique(self.models[self.is_calibrated].astype(str), return_counts=True)
@@ -65,23 +71,19 @@ class PoolFit:
         notes = []
         if not self.estimates.converged:
             notes.append("The calibration had not converged when it stopped, so its parameters are approximate.")
+        is_unrelated = np.isin(self.estimates.status, (statuses.FLAT, statuses.REVERSED))
+        if is_unrelated.sum() > (self.is_calibrated | self.is_fixed).sum():
+            notes.append("Most items do not rise with the others, so there may be no one trait that they measure.")
+        if (is_set_aside := ~self.is_new & ~self.is_fixed).any():
+            notes.append(
+                "These items have parameters but run against the test, so they had no part in setting the scale: "
+                f"{listed(self.pool.names[is_set_aside])}. Check their keys."
+            )
         was_rating_scale = self.is_calibrated & (self.pool.table["model"].to_numpy() == "RSM")
         if was_rating_scale.any():
             names = listed(self.pool.names[was_rating_scale])
             notes.append(f"These rating scale items were given steps of their own, as partial credit items: {names}.")
         return notes
-
-
-def _fixed_items(pool: Pool, n_responses: np.ndarray) -> Fixed | None:
-    if not pool.has_parameters.any():
-        return None
-    items = np.flatnonzero(pool.has_parameters & (n_responses > 0))
-    if not len(items):
-        raise InputError(
-            f"{pool.name}: nobody answered any of the items that have parameters, so nothing puts the others on the "
-            "pool's scale. Leave the pool out to calibrate them on a scale of their own."
-        )
-    return Fixed(items, pool.items.take(items))
 
 
 def fit_pool(
@@ -102,6 +104,16 @@ def fit_pool(
     highest = ((totals > 0) * np.arange(totals.shape[1])).max(axis=1, initial=1)
     top_score = np.where(pool.has_parameters, pool.items.top_score, highest)
     models = chosen_models(pool, top_score, model)
-    fixed = _fixed_items(pool, totals.sum(axis=1))
-    found = estimate(responses, to_estimate(pool, models), totals, top_score, fixed, tolerance, judges_slopes)
-    return PoolFit(pool, models, top_score, found)
+    anchors = np.flatnonzero(pool.has_parameters & totals.any(axis=1))
+    if pool.has_parameters.any() and not len(anchors):
+        raise InputError(
+            f"{pool.name}: nobody answered any of the items that have parameters, so nothing puts the others on the "
+            "pool's scale. Leave the pool out to calibrate them on a scale of their own."
+        )
+
+    def estimate_freeing(freed: np.ndarray) -> Estimates:
+        held = np.setdiff1d(anchors, freed)
+        fixed = Fixed(held, pool.items.take(held)) if len(held) else None
+        return estimate(responses, to_estimate(pool, models, freed), totals, top_score, fixed, tolerance, judges_slopes)
+
+    return PoolFit(pool, models, top_score, without_reversed_anchors(estimate_freeing))

@@ -21,7 +21,7 @@ class Calibrated(NamedTuple):
     """A pool with parameters for every item, and top scores that cover the responses."""
 
     pool: Pool
-    status: np.ndarray  # of each item, from `irt.calibration.statuses`; "ok" for one that had parameters
+    status: np.ndarray  # of each item, from `irt.calibration.statuses`; a scored one is "ok" unless it is reversed
     notes: list[str]  # what a reader must know of the fit
 
 
@@ -41,7 +41,7 @@ def _placeholders(fit: PoolFit, is_constant: np.ndarray) -> ItemValues:
 def _filled_table(fit: PoolFit) -> pd.DataFrame:
     """A pool's table whose rows for the new items have estimates, or else placeholders."""
     found, status = fit.estimates.values, fit.estimates.status
-    is_constant = np.isnan(found.slope)
+    is_constant = np.count_nonzero(fit.estimates.totals, axis=1) < 2
     is_rough = (status == statuses.TOO_FEW) & (found.slope > statuses.LEAST_SLOPE) & fit.estimates.has_own_model
     has_estimates = fit.is_calibrated | is_rough
     values = _placeholders(fit, is_constant)

@@ -11,7 +11,7 @@ from catdif.irt.calibration import statuses
 from catdif.irt.calibration.errors import MOST_PARAMETERS, standard_errors
 from catdif.irt.calibration.item_fit import item_fit
 
-FIXED = "fixed"  # the status of an item that came with parameters
+FIXED = "fixed"  # the status of an item that came with parameters, and set the scale
 
 
 class CalibrationTable(NamedTuple):
@@ -48,9 +48,9 @@ def calibration_table(fit: PoolFit) -> CalibrationTable:
             cause = f"is too large to invert, with over {MOST_PARAMETERS:,} parameters"
         notes.append(f"The information matrix {cause}. Standard errors use each item's part, and may be too small.")
 
-    is_tested = (fit.is_calibrated | ~fit.is_new) & (n >= statuses.FEWEST_RESPONSES)
+    is_tested = (fit.is_calibrated | fit.is_fixed) & (n >= statuses.FEWEST_RESPONSES)
     fits = pd.DataFrame(item_fit(point)._asdict()).where(pd.Series(is_tested), axis=0).add_prefix("fit_")
-    counts = pd.DataFrame({"n": n, "status": np.where(fit.is_new, fit.estimates.status, FIXED)})
+    counts = pd.DataFrame({"n": n, "status": np.where(fit.is_fixed, FIXED, fit.estimates.status)})
     own = pd.concat([parameters, se, counts, fits.astype({"fit_df": "Int64"})], axis=1)
     attributes = fit.pool.attributes.reset_index(drop=True)
     # An attribute called n or status, say, keeps its values under another name.

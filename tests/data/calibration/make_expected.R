@@ -22,12 +22,21 @@ odd <- seq_len(n) %% 2 == 1
 choice[odd, 2] <- choice[!odd, 7] <- rated[odd, 1] <- rated[!odd, 5] <- NA
 write_responses(cbind(choice, rated), "responses.csv")
 
+# For a GPCM item's first step, -d1 / a1, mirt's IRTpars gives an error that its own covariance matrix does not.
+first_step_se <- function(fit, item) {
+  own <- mod2values(fit)
+  own <- own[own$item == item & own$name %in% c("a1", "d1"), ]
+  labels <- paste0(own$name, ".", own$parnum)
+  gradient <- c(own$value[2] / own$value[1]^2, -1 / own$value[1])
+  sqrt(drop(gradient %*% vcov(fit)[labels, labels] %*% gradient))
+}
 calibrated <- function(model, scores, types, priors = NULL) {
   syntax <- paste0("F = 1-", ncol(scores), if (length(priors)) paste0("\nPRIOR = ", paste(priors, collapse = ", ")))
   fit <- do.call(mirt, c(list(scores, mirt.model(syntax), itemtype = types), tight))
   found <- coef(fit, IRTpars = TRUE, printSE = TRUE)
   rows <- do.call(rbind, lapply(colnames(scores), function(item) {
     own <- found[[item]]
+    if (extract.mirt(fit, "itemtype")[colnames(scores) == item] == "gpcm") own[2, "b1"] <- first_step_se(fit, item)
     data.frame(model, item, parameter = sub("^g$", "c", colnames(own)), value = own[1, ], se = own[2, ])
   }))
   rbind(rows[!is.na(rows$se), ], data.frame(model, item = "", parameter = "log_likelihood", value = logLik(fit), se = NA))
@@ -37,7 +46,7 @@ mirt_rows <- rbind(
   calibrated("rasch", choice, "Rasch"),
   calibrated("2pl", choice, "2PL", "(1-10, a1, norm, 1, 10)"),
   calibrated("3pl", both, rep(c("3PL", "gpcm"), c(10, 6)), c(
-    "(1-10, a1, norm, 1, 2)", "(1-10, d, norm, 0, 10)", "(1-10, g, expbeta, 5, 17)", "(11-16, a1, norm, 1, 10)"
+    "(1-10, a1, norm, 1, 2)", "(1-10, d, norm, 0, 10)", "(1-10, g, norm, -1.4, 0.55)", "(11-16, a1, norm, 1, 10)"
   )),
   calibrated("pcm", both, "Rasch"),
   calibrated("gpcm", rated, "gpcm", "(1-6, a1, norm, 1, 10)"),
@@ -67,3 +76,13 @@ ability <- data.frame(id = "ability", par.1 = fit$group.par$mu[1], par.2 = fit$g
 found <- rbind(found, ability)
 found[-1] <- round(found[-1], 5)
 write.csv(found, "irtq.csv", row.names = FALSE, quote = FALSE, na = "")
+
+# Four of the 3PL items as new ones. irtQ has no prior on logit c, so it takes the nearest Beta.
+fit <- irtQ::est_irt(
+  known, scores[, 1:12], D = 1.7, fipc = TRUE, fipc.method = "MEM", fix.loc = setdiff(1:12, c(2, 5, 8, 11)),
+  EmpHist = FALSE, use.aprior = TRUE, aprior = list(dist = "norm", params = c(1, 2)),
+  gprior = list(dist = "beta", params = c(5, 17)), Quadrature = c(121, 8), Etol = 1e-6, verbose = FALSE
+)
+found <- fit$par.est[c(2, 5, 8, 11), c("id", paste0("par.", 1:3))]
+found[-1] <- round(found[-1], 5)
+write.csv(found, "irtq_3pl.csv", row.names = FALSE, quote = FALSE)

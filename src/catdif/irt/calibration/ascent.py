@@ -8,16 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catdif.irt.calibration.family import limited
 from catdif.irt.calibration.grid import Grid
 from catdif.irt.calibration.objective import Objective, Parameters, Point, Problem
 
 _MAX_STEPS = 1000  # a form takes about 10, and an adaptive log without fixed items about 100
 _MEMORY = 20  # steps
-_LONGEST = 1.0  # change of any parameter in a step: a logistic likelihood is far from quadratic beyond that
 _HALVINGS = 12  # of a step that does not climb
 _ROUNDING = 1e-12  # of the log posterior, as a share of it
 _MAX_GRIDS = 12
 ROUGHLY = 1.0  # a tolerance at which the grid can be chosen, in standard errors
+
+_Memory = deque[tuple[np.ndarray, np.ndarray]]  # past steps, each with the fall in the gradient along it
 
 
 class Summit(NamedTuple):
@@ -27,8 +29,8 @@ class Summit(NamedTuple):
     converged: bool
 
 
-def _direction(point: Point, memory: "deque[tuple[np.ndarray, np.ndarray]]") -> np.ndarray:
-    """The two-loop recursion. `memory` has each past step, and the fall in the gradient along it."""
+def _direction(point: Point, memory: _Memory) -> np.ndarray:
+    """The two-loop recursion."""
     gradient, shares = point.gradient, []
     for step, fall in reversed(memory):
         shares.append(step @ gradient / (step @ fall))
@@ -41,18 +43,14 @@ def _direction(point: Point, memory: "deque[tuple[np.ndarray, np.ndarray]]") -> 
 
 def _shortened(problem: Problem, direction: np.ndarray) -> np.ndarray:
     """Each item's step is cut apart from the others', so that one wild item does not hold the rest back."""
-
-    def cut(steps: np.ndarray) -> np.ndarray:
-        return steps / np.maximum(1, np.abs(steps).max(axis=-1, keepdims=True) / _LONGEST)
-
     of_families, population = problem.split(direction)
-    return Parameters([cut(steps) for steps in of_families], cut(population)).vector
+    return Parameters([limited(steps) for steps in of_families], limited(population)).vector
 
 
 def _higher_point(point: Point, direction: np.ndarray) -> Point | None:
     step = _shortened(point.problem, direction)
     if step @ point.gradient <= 0:  # cutting has turned it downhill
-        step = direction / max(1, np.abs(direction).max() / _LONGEST)
+        step = limited(direction)
     for _ in range(_HALVINGS):
         trial = point.objective(point.vector + step)
         if trial.value >= point.value - _ROUNDING * abs(point.value):
@@ -61,9 +59,8 @@ def _higher_point(point: Point, direction: np.ndarray) -> Point | None:
     return None
 
 
-def _climb(point: Point, tolerance: float) -> Summit:
+def _climb(point: Point, tolerance: float, memory: _Memory) -> Summit:
     """On one grid, until the next step would move no parameter by `tolerance` standard errors."""
-    memory: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=_MEMORY)
     for _ in range(_MAX_STEPS):
         direction = _direction(point, memory)
         if np.abs(direction / point.rough_se).max() < tolerance:
@@ -85,15 +82,16 @@ def grid_for(point: Point) -> Grid:
     """The grid that the estimates at `point` call for."""
     lengths = point.problem.responses.lengths
     # Half an examinee more keeps empty nodes out; and the longest tests have the narrowest posteriors.
-    information = (point.test_information / (point.people + 0.5)).max() * lengths.max() / lengths.mean()
+    information = (point.test_information / (point.people + 0.5)).max() * lengths.max() / max(lengths.mean(), 1)
     return Grid.suiting(point.mean, point.sd, information)
 
 
 def maximise(point: Point, tolerance: float) -> Summit:
     """Climb from `point` to within `tolerance` standard errors of the top, on a grid that follows the estimates."""
+    memory: _Memory = deque(maxlen=_MEMORY)
     for goal in (max(tolerance, ROUGHLY), tolerance):
         for _ in range(_MAX_GRIDS):
-            point, converged = _climb(point, goal)
+            point, converged = _climb(point, goal, memory)
             wanted = grid_for(point)
             if point.objective.grid.serves_as(wanted):
                 break

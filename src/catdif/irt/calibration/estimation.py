@@ -11,16 +11,21 @@ import numpy as np
 
 from catdif.irt.calibration import statuses
 from catdif.irt.calibration.ascent import ROUGHLY, grid_for, maximise
+from catdif.irt.calibration.duplicates import duplicates
 from catdif.irt.calibration.family import SLOPE_MEAN, Family, families_of
 from catdif.irt.calibration.forms import Model
 from catdif.irt.calibration.grid import Grid
 from catdif.irt.calibration.objective import Fixed, Objective, Parameters, Point, Problem
+from catdif.irt.calibration.slopes import slope_statuses, slopes
 from catdif.irt.responses import Responses
 
 TOLERANCE = 1e-3  # standard errors from the maximum
 _TO_JUDGE_SLOPES = 0.2  # the same, for the first fit
 _SAMPLE = 1000  # responses to a typical item, on which a large calibration starts
 _WORTH_SAMPLING = 5  # times that many
+_STEPS_ON_COUNTS = 4  # that suit a model to the first fit's expected counts; they need no pass over the responses
+
+Models = list[Model | None]  # one for each item; None for an item that is not estimated
 
 
 class ItemValues(NamedTuple):
@@ -119,12 +124,8 @@ def _start(problem: Problem, totals: np.ndarray) -> Point:
     return Objective(problem, rough.objective.grid)(rough.vector)
 
 
-def _status_by_slopes(point: Point) -> np.ndarray:
-    status = np.full(point.problem.n_items, statuses.OK, object)
-    errors = point.problem.split(point.rough_se).of_families
-    for family, values, se in zip(point.problem.families, point.parameters.of_families, errors, strict=True):
-        status[family.items] = statuses.status_by_slope(point.sd * values[:, 0], point.sd * se[:, 0])
-    return status
+def _where(mask: np.ndarray, chosen: Models, others: Models) -> Models:
+    return [one if is_marked else other for is_marked, one, other in zip(mask, chosen, others, strict=True)]
 
 
 def _carried_over(plain: Point, problem: Problem) -> Point:
@@ -132,9 +133,6 @@ def _carried_over(plain: Point, problem: Problem) -> Point:
     known = np.zeros((problem.n_items, problem.n_categories))
     for family, values in zip(plain.problem.families, plain.parameters.of_families, strict=True):
         known[family.items, : family.n_parameters] = values
-    takers = plain.counts.sum(axis=1)
-    takers_mean = takers @ plain.nodes / np.maximum(takers.sum(axis=1), 1)
-
     unit = 1.0  # the old unit of ability in the new one
     if problem.fixed is None and problem.has_given_slopes:
         ratios = [known[one.items, 0] / one.model.slope for one in problem.families if one.model.slope is not None]
@@ -144,10 +142,11 @@ def _carried_over(plain: Point, problem: Problem) -> Point:
         values = np.column_stack([np.zeros(len(family.items)), family.form.from_totals(family.totals + 0.5)])
         values[:, : family.n_categories] = known[family.items, : family.n_categories]
         values[:, 0] /= unit
-        if family.model.slope is not None:  # each curve turns about the ability of those who took the item
-            turn = (values[:, 0] - family.model.slope) * unit * takers_mean[family.items]
-            values += turn[:, None] * family.moving_together
+        if family.model.slope is not None:
             values[:, 0] = family.model.slope
+        for _ in range(0 if family.model == family.model.plain else _STEPS_ON_COUNTS):
+            counts = family.own_counts(plain.counts) + family.added_counts[:, :, None] * plain.objective.random_examinee
+            values = family.scoring_step(values, counts, unit * plain.nodes)
         of_families.append(values)
     population = np.array([plain.mean * unit, np.log(plain.sd * unit)])
     grid = grid_for(plain)._replace(mean=population[0], sd=plain.sd * unit)
@@ -156,7 +155,7 @@ def _carried_over(plain: Point, problem: Problem) -> Point:
 
 def estimate(
     responses: Responses,
-    models: list[Model | None],
+    models: Models,
     totals: np.ndarray,
     top_score: np.ndarray,
     fixed: Fixed | None = None,
@@ -173,33 +172,41 @@ def estimate(
         fixed: Items that set the scale, at least one of which has responses. Without them ability has mean 0, and
             SD 1 unless a model has a given slope.
         tolerance: How near to the maximum to go, in standard errors.
-        judges_slopes: If False, flat and reversed items are neither named nor spared their model.
+        judges_slopes: If False, flat, reversed and duplicated items are fitted like any other.
     """
     n_categories = max(totals.shape[1], fixed.parameters.n_categories if fixed else 0)
     totals = np.pad(totals, [(0, 0), (0, n_categories - totals.shape[1])])
     is_free = np.array([model is not None for model in models])
     status = np.where(is_free, statuses.status_by_totals(totals, top_score), statuses.OK)
     varies = (totals > 0).sum(axis=1) > 1
-    models = [model if has_scores else None for model, has_scores in zip(models, varies, strict=True)]
+    ignored: Models = [None] * len(models)
+    models = _where(varies, models, ignored)
     centre = 0.0
     if fixed is not None:
         centre = float(np.average(fixed.parameters.location, weights=totals[fixed.items].sum(axis=1)))
         fixed = Fixed(fixed.items, fixed.parameters.changed(shift=-centre))
 
-    asked, plain_models = models, [model and model.plain for model in models]
-    problem = Problem(responses, families_of(plain_models, top_score, totals), fixed, *totals.shape)
-    point = _start(problem, totals)
-    if models != plain_models:
-        point = maximise(point, _TO_JUDGE_SLOPES).point
-        if judges_slopes:
-            by_slope = _status_by_slopes(point)
-            is_plain = np.isin(by_slope, (statuses.FLAT, statuses.REVERSED))
-            status = np.where(is_plain & np.isin(status, statuses.WITH_PARAMETERS), by_slope, status)
-            models = [plain if stays else own for own, plain, stays in zip(models, plain_models, is_plain, strict=True)]
-        point = _carried_over(point, replace(problem, families=families_of(models, top_score, totals)))
-    point, converged = maximise(point, tolerance)
+    blank = Problem(responses, [], fixed, *totals.shape)
+
+    def problem_of(models: Models) -> Problem:
+        return replace(blank, families=families_of(models, top_score, totals))
+
+    asked, plain = models, [model and model.plain for model in models]
+    point = maximise(_start(problem_of(plain), totals), tolerance if asked == plain else _TO_JUDGE_SLOPES).point
     if judges_slopes:
-        by_slope = _status_by_slopes(point)
-        status = np.where((by_slope != statuses.OK) & np.isin(status, statuses.WITH_PARAMETERS), by_slope, status)
+        if (is_copy := duplicates(responses, slopes(point))).any():
+            status[is_copy] = statuses.DUPLICATE
+            asked, plain = (_where(is_copy, ignored, kept) for kept in (asked, plain))
+            point = maximise(_start(problem_of(plain), totals), _TO_JUDGE_SLOPES).point
+        by_slope = slope_statuses(point)
+        stays_plain = np.isin(by_slope, (statuses.FLAT, statuses.REVERSED))
+        status = statuses.first_fault(status, np.where(stays_plain, by_slope, statuses.OK))
+        models = _where(stays_plain, plain, asked)
+    if models != plain:
+        point = _carried_over(point, problem_of(models))
+    point, converged = maximise(point, tolerance)
+
     has_own_model = np.array([model == own for model, own in zip(models, asked, strict=True)])
-    return Estimates(point, status, has_own_model, totals, centre, converged)
+    found = Estimates(point, status, has_own_model, totals, centre, converged)
+    by_size = statuses.status_by_size(found.values.slope, found.values.steps)
+    return replace(found, status=statuses.first_fault(status, slope_statuses(point), by_size))

@@ -12,10 +12,12 @@ SLOPE_MEAN, WIDE_SLOPE_SD, SLOPE_SD = 1.0, 10.0, 2.0
 MANY_RESPONSES = 250
 # An item at chance level has no finite intercept beside its asymptote. Other items' intercepts need no prior.
 INTERCEPT_SD = 10.0
-# Beta priors for c and d, with modes .2 and .95 and the weight of 20 responses.
-ASYMPTOTE_BETAS = np.array([[5.0, 17.0], [20.0, 2.0]])
+# The logits of c and d are normal. For c this is close to the customary Beta(5, 17): 95% of it is between .08 and .42.
+ASYMPTOTE_MEANS, ASYMPTOTE_SDS = np.array([-1.4, 3.0]), np.array([0.55, 1.0])
 # A score that nobody got is given half a response by a random examinee, as an empty cell of a table is.
 EMPTY_CATEGORY_COUNT = 0.5
+_LONGEST = 1.0  # change of any parameter in a step: a logistic likelihood is far from quadratic beyond that
+_RIDGE = 1e-6  # keeps an item's information invertible where it has none; it shapes steps, and not the result
 
 
 class LogPrior(NamedTuple):
@@ -53,8 +55,12 @@ class Family:
         # A given slope starts at its prior's mean and has no score, so it stays there.
         self._mean[:, 0] = SLOPE_MEAN if model.slope is None else model.slope
         self._precision[:, 0] = np.where(is_firm, SLOPE_SD, WIDE_SLOPE_SD) ** -2
-        if self.form.n_asymptotes:
+        if n_asymptotes := self.form.n_asymptotes:
             self._precision[:, 1] = INTERCEPT_SD**-2
+            self._mean[:, 2:], self._precision[:, 2:] = (
+                ASYMPTOTE_MEANS[:n_asymptotes],
+                ASYMPTOTE_SDS[:n_asymptotes] ** -2,
+            )
 
     def tables(self, values: np.ndarray, t: np.ndarray) -> Tables:
         """The curves of items with the parameters `values` [item, parameter]."""
@@ -69,14 +75,23 @@ class Family:
 
     def log_prior(self, values: np.ndarray) -> LogPrior:
         """Of the parameters `values` [item, parameter]."""
-        value, gradient, precision = normal_prior(values, self._mean, self._precision.copy())
-        for which in range(self.form.n_asymptotes):
-            asymptote, column = self.form.asymptotes(values)[which], self.n_categories + which
-            successes, failures = ASYMPTOTE_BETAS[which] - 1
-            value += (successes * np.log(asymptote) + failures * np.log1p(-asymptote)).sum()
-            gradient[:, column] = successes - (successes + failures) * asymptote
-            precision[:, column] = (successes + failures) * asymptote * (1 - asymptote)
-        return LogPrior(value, gradient, precision)
+        return normal_prior(values, self._mean, self._precision)
+
+    def information(self, tables: Tables, counts: np.ndarray, prior: LogPrior) -> np.ndarray:
+        """[item, parameter, parameter]: the Fisher information if abilities were known, and the prior's."""
+        expected = counts.sum(axis=1, keepdims=True) * np.exp(tables.log_probability)
+        return with_diagonal(weighted_products(tables.score, expected), prior.precision + _RIDGE)
+
+    def scoring_step(self, values: np.ndarray, counts: np.ndarray, t: np.ndarray) -> np.ndarray:
+        """Parameters that fit `counts` [item, category, node] better than `values` do."""
+        tables, prior = self.tables(values, t), self.log_prior(values)
+        gradient = weighted_sums(tables.score, counts) + prior.gradient
+        return values + limited(np.linalg.solve(self.information(tables, counts, prior), gradient[:, :, None])[..., 0])
+
+
+def limited(steps: np.ndarray) -> np.ndarray:
+    """Each row shortened, where needed, to a step that can be trusted."""
+    return steps / np.maximum(1, np.abs(steps).max(axis=-1, keepdims=True) / _LONGEST)
 
 
 def families_of(models: list[Model | None], top_score: np.ndarray, totals: np.ndarray) -> list[Family]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif.irt.calibration.family import Family, normal_prior, weighted_products, weighted_sums, with_diagonal
+from catdif.irt.calibration.family import Family, normal_prior, weighted_sums
 from catdif.irt.calibration.forms import Tables
 from catdif.irt.calibration.grid import Grid
 from catdif.irt.curves import Curves, curves
@@ -16,7 +16,6 @@ from catdif.irt.responses import Responses
 
 # Normal priors on ability's mean and log SD, which matter only if the responses say next to nothing of them.
 _POPULATION_PRECISION = np.array([10.0, 2.0]) ** -2
-_RIDGE = 1e-6  # keeps an item's information invertible where it has none; it shapes steps, and not the result
 
 
 class Fixed(NamedTuple):
@@ -156,17 +155,10 @@ class Point:
         self.gradient = Parameters(gradients, by_population).vector
 
     @cached_property
-    def complete_information(self) -> list[np.ndarray]:
-        """[item, parameter, parameter] for each family: the Fisher information if abilities were known, and priors."""
-        found = []
-        for tables, counts, prior in zip(self.tables, self.counts_of_families, self.priors, strict=True):
-            expected = counts.sum(axis=1, keepdims=True) * np.exp(tables.log_probability)
-            found.append(with_diagonal(weighted_products(tables.score, expected), prior.precision + _RIDGE))
-        return found
-
-    @cached_property
     def complete_covariance(self) -> list[np.ndarray]:
-        return [np.linalg.inv(information) for information in self.complete_information]
+        """[item, parameter, parameter] for each family: the estimates' covariance if abilities were known."""
+        parts = zip(self.problem.families, self.tables, self.counts_of_families, self.priors, strict=True)
+        return [np.linalg.inv(family.information(tables, counts, prior)) for family, tables, counts, prior in parts]
 
     @property
     def population_information(self) -> np.ndarray:
