@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from support import DATA, catdif, saved
 
-from catdif import InputError, score
+from catdif import InputError, replay, score
+from catdif.io.output import write_table
 from catdif.io.pools.reading import read_pool
 from catdif.io.settings import PoolFormat
 from catdif.irt.curves import curves
@@ -82,6 +83,14 @@ def test_a_column_in_doubt_is_named_and_can_be_mapped(read, header, doubt, remed
         ("item,a1,a2,d\nx,1.2,0.7,0\n", "'a2' may be an item parameter"),
         ("item,a,b,slip\nx,1.2,0,0.05\n", "'slip' may be an item parameter"),
         ("item,a,b,u\nx,1.2,0,0.05\n", "too low for an upper asymptote"),
+        ("item,a,b,c,d\nx,1.2,-1,0.1,1.2\n", "must be above c and at most 1"),
+        ("item,a,b,c,u\nx,1.2,0,0.7,0.6\n", "must be above c and at most 1"),
+        ("item,model,a,b,c,u\nx,3PL,1.2,0,0.1,0.9\n", "is 3PL but has d or u = 0.9"),
+        ("item,model,a,b,c\nx,4PL,1.2,0,0.1\n", "is 4PL but has no upper asymptote"),
+        ("item,a1,b1,b2,c\nx,1,1,-1,0\ny,1,1,-1,0.5\n", "may be those of the graded response model"),
+        ("item,a,b\nx,1,0\ny,1.2,\n", "item y has no b"),
+        ("item,a,b,c\nx,1,0,0\ny,,,0.2\n", "item y has no a"),
+        ("item,a1,d\nx,1,0\ny,,0.3\n", "item y has no a"),
         ("item,a,b,D\nx,1.2,0,1.7\n", "'D' is 1.7, but D is 1. Say scaling=1.7"),
         ("item,a,b,metric\nx,1.2,0,normal\n", "'metric' is normal"),
         ("item,a,b,c_pct\nx,1.2,0,20%\n", "'c_pct' may be an item parameter"),
@@ -201,3 +210,75 @@ def test_every_command_refuses_such_a_pool(here, command):
     focal = ["--focal", "F"] if command in ("screen", "posthoc") else []
     pool = ["--pool", DATA / "reading/pool20_13_4.csv"]
     assert "reporting scale" in catdif(command, *responses, *pool, *focal, "--out", "out.csv", fails=True)
+
+
+MIXED = """item,model,a,b,c,upper,b1,b2
+r,Rasch,,0.2,,,,
+f,4PL,1.4,-0.3,0.15,0.9,,
+p,PCM,,,,,0.4,-0.2
+s,RSM,,,,,-0.5,0.5
+g,GRM,1.7,,,,-1,1
+new,,,,,,,
+likert,GRM,,,,,,
+"""
+
+
+def test_a_pool_of_every_kind_reads_back_from_its_own_table(read):
+    pool = read(MIXED)
+    assert pool.table["model"].tolist() == ["Rasch", "4PL", "PCM", "RSM", "GRM", "", "GRM"]
+    assert pool.is_pretest.tolist() == [False] * 5 + [True] * 2
+    assert pool.items.ceiling.tolist() == [1, 0.9, 1, 1, 1, 1, 1]
+    assert "(2 pretest, 1 Rasch, 1 4PL, 1 PCM, 1 RSM, 1 GRM)" in pool.description()
+    pd.testing.assert_frame_equal(read_pool(pool.table).table, pool.table)
+
+
+@pytest.mark.parametrize(
+    ("text", "models"),
+    [
+        ("item,model,a,b1,b2\nx,PCM,1.2,0,1\ny,PCM,0.7,0,1\n", ["GPCM", "GPCM"]),
+        ("item,a1,ak0,ak1,ak2,d0,d1,d2\nx,1,0,1,2,0,0.3,-1\nnew,,,,,,,\n", ["PCM", ""]),
+        ("id,model,par1,par2,par3,par4\nx,4PL,1,0,0.2,0.9\nnew,3PL,,,,\n", ["4PL", "3PL"]),
+        ("item,lambdaj,delta1,delta2\nx,0.2,-1,1\nnew,,,\n", ["RSM", ""]),
+    ],
+)
+def test_models_go_by_their_own_names(read, text, models):
+    assert read(text).table["model"].tolist() == models
+
+
+@pytest.mark.parametrize("name", ["pool.csv", "pool.parquet"])
+def test_a_calibrations_statistics_are_no_attributes(tmp_path, name):
+    table = pd.DataFrame({"item": ["x", "y"], "model": ["2PL", "GRM"], "a": [1.2, 0.9], "b": [0.3, 0.0], "c": 0.0})
+    table = table.assign(b1=[None, -1], b2=[None, 1], se_a=0.1, se_b=[0.2, None], se_b1=[None, 0.3], n=[512, 498])
+    table = table.assign(status="ok", fit_chi2=[3.5, 7.1], fit_slope=[0.9, 1.1], content=["Algebra", "Number"])
+    write_table(table, tmp_path / name)
+    assert list(read_pool(tmp_path / name).attributes) == ["content"]
+    assert list(read_pool(table[["item", "b", "status"]]).attributes) == ["status"]
+
+
+def test_pretest_items_take_parameters_and_stay_pretest_items(read):
+    pool = read(MIXED)
+    calibrated = pd.DataFrame({"item": ["likert", "r"], "model": "GRM", "a": 2.0, "b": 0.0, "c": 0.0})
+    filled = pool.with_parameters(calibrated.assign(b1=-1.0, b2=0.0, b3=1.0))
+    assert filled.is_pretest.tolist() == pool.is_pretest.tolist()
+    assert filled.has_parameters.tolist() == [True] * 5 + [False, True]
+    assert (filled.items.steps[-1].tolist(), filled.items.slope[[0, -1]].tolist()) == ([-1, 0, 1], [1, 2])
+    pd.testing.assert_frame_equal(filled.scored.table.drop(columns="b3"), pool.scored.table)
+    assert filled.attributes.columns.empty
+
+
+@pytest.mark.parametrize("function", [score, replay])
+def test_pretest_items_never_enter_a_score(function):
+    matrix, pool = pd.read_csv(DATA / "reading/m20.csv").head(200), pd.read_csv(DATA / "reading/pool20.csv")
+    settings = {"length": 10, "selection": "max-information"} if function is replay else {}
+    with_pretest = pd.concat(
+        [matrix.assign(new=np.arange(200) % 4), pd.DataFrame({"examinee": ["late"], "group": "F", "new": 1})]
+    )
+    found = function(with_pretest, pd.concat([pd.DataFrame({"item": ["new"]}), pool], ignore_index=True), **settings)
+    pd.testing.assert_frame_equal(found._main_table(), function(matrix, pool, **settings)._main_table())
+    assert "201 responses to pretest items; 1 examinee with only pretest items" in found.read[0]
+    assert "1 pretest item (new)" in found.read[1]
+
+
+def test_a_pool_of_only_pretest_items_cannot_score():
+    with pytest.raises(InputError, match="no item has parameters"):
+        score(pd.DataFrame({"examinee": ["a"], "x": 1}), pd.DataFrame({"item": ["x"], "b": None}))

@@ -9,17 +9,19 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
+from catdif.calibration.pools import rasch_pool
 from catdif.cat.administration import AdaptiveTest
 from catdif.cat.answers import generated
 from catdif.cat.settings import Rules
-from catdif.cat.simulation import replay, streams
+from catdif.cat.simulation import replay
+from catdif.cat.streams import streams
 from catdif.data.groups import choose_groups, two_groups
 from catdif.data.log import Log
 from catdif.data.pool import Pool
 from catdif.data.record import Record
 from catdif.data.scales import check_abilities
 from catdif.dif.data import DifData
-from catdif.dif.marginal.pool_checks import calibrated_pool, checked_scale
+from catdif.dif.marginal.pool_checks import checked_scale
 from catdif.dif.registry import method_named
 from catdif.dif.result import OK
 from catdif.dif.settings import Fitting
@@ -71,13 +73,13 @@ def _adaptive_test(
         se_kind=settings.se_kind,
         nodes=settings.nodes,
     )
-    stream = streams(settings.seed)
+    stream, scale = streams(settings.seed), pool.ability_scale
     if settings.source == "replay":
-        given = replay(AdaptiveTest(pool, rules), Log(log.responses.of_items(used), log.examinees), stream)
+        given = replay(AdaptiveTest(pool, rules, scale), Log(log.responses.of_items(used), log.examinees), stream)
     else:
         part = Pool(pool.table[used], pool.scaling)
         answers = generated(np.nan_to_num(reference), np.zeros(len(reference), bool), part.items, part.items)
-        given = AdaptiveTest(part, rules).administer(answers, stream("test"))
+        given = AdaptiveTest(part, rules, scale).administer(answers, stream("test"))
     return given.examinees[["theta_final", "se_final"]].assign(length=given.responses.lengths)
 
 
@@ -100,7 +102,7 @@ def run_posthoc(given: Record, pool: Pool | None, settings: PosthocSettings, fit
     log = Log(log.responses, log.examinees[["examinee"]])  # abilities come from the responses alone
     fitting = replace(fitting, purification_alpha=settings.alpha)
     if pool is None:
-        pool, notes = calibrated_pool(log.responses, item_names, "rasch")
+        pool, _, notes = rasch_pool(log.responses, item_names)
         pool = replace(pool, table=pool.table.assign(b=pool.table["b"] + settings.ability_mean))
         data = DifData(log, pool, is_focal, fitting=fitting)
     else:

@@ -105,6 +105,18 @@ def _from_intercepts(table: Columns, found: pd.DataFrame, models: np.ndarray) ->
     return _with_steps(found.drop(columns="d", errors="ignore").assign(b=b), steps)
 
 
+def _is_mirt_rating_scale(found: pd.DataFrame, keys: dict[str, str], models: np.ndarray) -> bool:
+    """mirt's `rsm` has a1 = 1, the same b1, b2, ... for every item, and an easiness c that is no asymptote."""
+    if (keys.get("a"), keys.get("c")) != ("a1", "c") or "b2" not in found or "b" in found:
+        return False
+    rows = found["b1"].notna().to_numpy()
+    steps = numbered(found, "b")[rows]
+    is_shared = len(steps) > 1 and (steps == steps[0]).all() and (found["a"][rows] == 1).all()
+    # Its graded rating scale model has the same columns, with steps that fall.
+    may_be_graded = (np.diff(steps, axis=1) < 0).all()
+    return bool((models[rows] == "RSM").all() or (is_shared and not may_be_graded and (models == UNSTATED).all()))
+
+
 def _from_location(table: Columns, found: pd.DataFrame) -> pd.DataFrame:
     """A location b with distances: steps are b + tau (Andrich) or b - d (Muraki)."""
     added = numbered(found, "tau")
@@ -154,6 +166,10 @@ def our_parameters(table: Columns, roles: dict[str, str], found: pd.DataFrame, m
     if keys.get("b") == "lambdaj":  # catR's rating scale model adds its deltas to lambda
         found = found.rename(columns=lambda role: re.sub(r"^b(?=\d)", "tau", role))
         models[models == UNSTATED] = "RSM"
+    if _is_mirt_rating_scale(found, keys, models):
+        table.report((found["b1"].notna() & found["c"].isna()).to_numpy(), lambda _: "has steps but no easiness c")
+        found = _with_steps(found.drop(columns="c"), numbered(found, "b") - found[["c"]].to_numpy())
+        models[:] = "RSM"
     forms = {
         "numbered": "par1" in found,
         "intercepts": "intercept" in found or ("b" not in found and keys.get("a") == "a1" and "b1" not in found),

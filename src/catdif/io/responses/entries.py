@@ -18,6 +18,7 @@ from catdif.io.settings import ResponseFormat
 from catdif.io.tables.columns import Columns
 
 _FEWEST_ALL_RIGHT = 20  # examinees, more than would all get every item right
+_MOST_COVARIATES = 5  # if no more columns than this are at fault, and most are not, they may not be items
 _CELLS_SAMPLED = 2000  # of the faulty ones, to say what they hold
 
 
@@ -63,14 +64,17 @@ def _has_open_top(n_items: int, pool: Pool | None) -> np.ndarray:
     return ~pool.has_parameters & ~pool.table["model"].isin(DICHOTOMOUS).to_numpy()
 
 
+def _highest_score_advice(layout: ResponseFormat) -> str:
+    is_set = layout.highest_score is not None
+    return "" if is_set else f" If these are scores after all, give the highest with {option('highest_score')}."
+
+
 def _other_remedies(table: Columns, pool: Pool | None, layout: ResponseFormat) -> str:
     """For values that an item with no known top score was not believed to have."""
     advice = (
         f" Name columns that are not items with {option('ignore')}." if "item" not in table and pool is None else ""
     )
-    if layout.highest_score is None:
-        advice += f" If these are scores after all, give the highest with {option('highest_score')}."
-    return advice
+    return advice + _highest_score_advice(layout)
 
 
 def _top_scores(
@@ -83,7 +87,7 @@ def _top_scores(
         return top
     chosen = is_open[entries.item] & (entries.item >= 0) & (entries.response >= 0)
     scores = OpenScores(examinee[entries.row[chosen]], entries.item[chosen], entries.response[chosen], entries.names)
-    believed, doubt = top_scores(scores, layout)
+    believed, doubt = top_scores(scores, layout, are_all_items=bool(is_open.all()))
     if doubt:
         table.problems.add(table.name, doubt + _other_remedies(table, pool, layout))
     table.remarks += ranges_remark(scores, layout.lowest_score)
@@ -116,7 +120,10 @@ def _checked_scores(
         items = entries.names[np.unique(entries.item[bad])]
         common = f"responses such as {listed(map(repr, cells), 5)} are not scores of the items {listed(items, 5)}"
         advice = _range_advice(entries, top, is_bad, layout, cells)
-        if _has_open_top(len(entries.names), pool)[entries.item[bad]].any():
+        if "item" not in table and pool is None and len(items) <= min(_MOST_COVARIATES, len(entries.names) / 4):
+            advice = f"For columns that are not items, say {option('ignore', items.tolist())}. {advice}"
+            advice += _highest_score_advice(layout)
+        elif _has_open_top(len(entries.names), pool)[entries.item[bad]].any():
             advice += _other_remedies(table, pool, layout)
         table.problems.add_rows(table.name, table.rows[entries.row], is_bad, cause, advice, common)
     return entries._replace(response=np.where(meaning == RIGHT, 1, np.maximum(meaning, 0)).astype(np.int8))

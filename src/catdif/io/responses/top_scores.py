@@ -22,7 +22,7 @@ _FEWEST_TO_JUDGE = 20  # responses to an item, before a category that is not use
 _LONGEST_USUAL_SCALE = 10  # as in a rating from 0 to 10
 # Option numbers are judged on a sample of a form: in an adaptive test, selection removes the correlations.
 _FORM_SHARE, _FEWEST_ITEMS, _MOST_ITEMS, _FEWEST_EXAMINEES, _MOST_EXAMINEES = 0.8, 5, 50, 100, 2000
-# Items of one scale correlate by 0.15 or more in size, reversed or not. Option numbers correlate a little either way.
+# Items of one scale correlate by 0.15 or more in size, reversed or not.
 _UNRELATED_MEAN, _UNRELATED_SIZE = 0.03, 0.1
 
 
@@ -72,12 +72,12 @@ def _without_strays(counts: np.ndarray, lowest_score: int) -> np.ndarray:
     return counts
 
 
-def _shifted(counts: np.ndarray, names: np.ndarray, layout: ResponseFormat) -> str | None:
+def _shifted(counts: np.ndarray, names: np.ndarray, layout: ResponseFormat, are_all_items: bool) -> str | None:
     """The doubt if the lowest score is never given, at all or on most items that go above 1."""
     is_long = _highest(counts) > 1
     is_judged = is_long & (counts.sum(axis=1) >= _FEWEST_TO_JUDGE)
     lacks_zero = is_judged & (counts[:, 0] == 0)
-    if is_long.any() and not counts[:, 0].any():
+    if are_all_items and is_long.any() and not counts[:, 0].any():
         lowest = int(counts.any(axis=0).argmax()) + layout.lowest_score
         return (
             f"no score is below {lowest}. If they count from there, say {option('lowest_score', lowest)}. "
@@ -116,6 +116,16 @@ def _total(scores: OpenScores, counts: np.ndarray) -> str | None:
     return f"{scores.names[item]} is the sum of the other items." if (rest == scores.score[is_own]).all() else None
 
 
+def _correlations(matrix: pd.DataFrame) -> pd.Series:
+    """Of each pair of columns."""
+    return pd.Series(matrix.corr().to_numpy()[np.triu_indices(matrix.shape[1], 1)])
+
+
+def _is_commonest(matrix: pd.DataFrame, counts: np.ndarray) -> pd.DataFrame:
+    """1 where a response is its item's commonest, and else 0. The columns are items."""
+    return (matrix == counts[matrix.columns].argmax(axis=1)).astype(float).where(matrix.notna())
+
+
 def _unordered(scores: OpenScores, counts: np.ndarray) -> str | None:
     """The doubt if a high number on one item says nothing about the others."""
     examinees = pd.unique(scores.examinee)
@@ -127,27 +137,34 @@ def _unordered(scores: OpenScores, counts: np.ndarray) -> str | None:
     chosen = np.isin(scores.examinee, examinees) & np.isin(scores.item, items)
     sample = pd.DataFrame({name: getattr(scores, name)[chosen] for name in ("examinee", "item", "score")})
     matrix = sample.drop_duplicates(["examinee", "item"]).pivot(index="examinee", columns="item", values="score")
-    correlations = pd.Series(matrix.corr().to_numpy()[np.triu_indices(matrix.shape[1], 1)])
+    as_numbers, as_keyed = _correlations(matrix), _correlations(_is_commonest(matrix, counts))
     by_chance = np.sqrt(2 / np.pi / len(examinees))  # the mean size of a correlation that is 0
-    if correlations.mean() < _UNRELATED_MEAN and correlations.abs().mean() < np.hypot(_UNRELATED_SIZE, by_chance):
+    mean, size = as_numbers.mean(), as_numbers.abs().mean()
+    are_unrelated = mean < _UNRELATED_MEAN and size < np.hypot(_UNRELATED_SIZE, by_chance)
+    # The commonest option is mostly the key, so scoring by it strengthens a test. It can only weaken ordered scores.
+    have_a_key = as_keyed.mean() > max(size, 2 * mean)
+    if are_unrelated or have_a_key:
         return (
-            f"the items hardly correlate ({correlations.mean():z.2f} on average), so their values may be the numbers "
-            "of the options chosen. Responses must be scored."
+            f"the items hardly correlate ({mean:z.2f} on average), so their values may be the numbers of the options "
+            "chosen. Responses must be scored."
         )
     return None
 
 
-def top_scores(scores: OpenScores, layout: ResponseFormat) -> tuple[np.ndarray, str | None]:
-    """Each item's highest believable score, at least 1; and any reason to doubt that the values are scores at all."""
-    counts = scores.counts()
+def top_scores(scores: OpenScores, layout: ResponseFormat, are_all_items: bool) -> tuple[np.ndarray, str | None]:
+    """Each item's highest believable score, at least 1; and any reason to doubt that the values are scores at all.
+
+    `are_all_items` is false if the file also has items with parameters.
+    """
     if layout.highest_score is not None:
-        return np.full(len(counts), layout.highest_score - layout.lowest_score), None
+        return np.full(len(scores.names), layout.highest_score - layout.lowest_score), None
+    counts = scores.counts()
     if not counts[:, 2:].any():
         return np.ones(len(counts), int), None
     kept = _without_strays(counts, layout.lowest_score)
     is_all_stray = counts.any(axis=1) & ~kept.any(axis=1)  # an age, say, and not an item with some missing codes
     judged = np.where(is_all_stray[:, None], counts, kept)
-    doubt = _unlike_the_rest(judged, scores.names, layout) or _shifted(judged, scores.names, layout)
+    doubt = _unlike_the_rest(judged, scores.names, layout) or _shifted(judged, scores.names, layout, are_all_items)
     if doubt is None and kept[:, 2:].any() and (kept == counts).all():
         doubt = _total(scores, counts) or _unordered(scores, counts)
     return np.maximum(_highest(judged if doubt else kept), 1), doubt
