@@ -11,6 +11,7 @@ import yaml
 
 import catdif
 from catdif.api import settings as functions
+from catdif.api.calibration import CALIBRATE
 from catdif.io.settings import PoolFormat, ResponseFormat
 from catdif.montecarlo.keys import CONDITION, STUDY
 from catdif.papers.settings import SECTIONS
@@ -24,11 +25,14 @@ SETTINGS_OF = {
     "simulate": functions.SIMULATE,
     "replay": functions.REPLAY,
     "score": functions.SCORE,
+    "calibrate": CALIBRATE,
     "review": functions.SCREEN,
+    "drift": functions.DRIFT,
     "posthoc_analysis": functions.POSTHOC,
 }
 IN_ORDER = [
-    *("simulate", "replay", "Administration", "score", "Scores", "review", "screen", "Review"),
+    *("simulate", "replay", "Administration", "score", "Scores", "calibrate", "Calibration"),
+    *("review", "screen", "Review", "drift", "Drift"),
     *("posthoc_analysis", "PosthocAnalysis", "load_study", "StudyResults", "InputError"),
 ]
 

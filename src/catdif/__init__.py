@@ -7,6 +7,8 @@ from catdif.errors import InputError
 
 if TYPE_CHECKING:
     from catdif.api.administration import Administration, replay, simulate
+    from catdif.api.calibration import Calibration, calibrate
+    from catdif.api.drift import Drift, drift
     from catdif.api.posthoc import PosthocAnalysis, posthoc_analysis
     from catdif.api.review import Review, review, screen
     from catdif.api.scores import Scores, score
@@ -14,11 +16,15 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Administration",
+    "Calibration",
+    "Drift",
     "InputError",
     "PosthocAnalysis",
     "Review",
     "Scores",
     "StudyResults",
+    "calibrate",
+    "drift",
     "load_study",
     "posthoc_analysis",
     "replay",
@@ -30,7 +36,9 @@ __all__ = [
 _MODULES = {
     "administration": ("simulate", "replay", "Administration"),
     "scores": ("score", "Scores"),
+    "calibration": ("calibrate", "Calibration"),
     "review": ("screen", "review", "Review"),
+    "drift": ("drift", "Drift"),
     "posthoc": ("posthoc_analysis", "PosthocAnalysis"),
     "study": ("load_study", "StudyResults"),
 }

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -94,6 +94,8 @@ def review(
     """
     values = settled(settings, SCREEN, responses=responses, pool=pool)
     record, items = read_inputs(responses, pool, values)
+    if items is not None:
+        items = replace(items, scaling_was_given="scaling" in settings)
     begin = progress or (lambda step: None)
     screening = run_screening(record, items, ScreeningSettings.among(values), Fitting.among(values), begin)
     read = [screening.record.description(), (items or screening.comparisons[0].data.pool).description()]

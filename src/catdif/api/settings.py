@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 from catdif.cat.settings import Rules, Seed
 from catdif.dif.settings import Fitting
-from catdif.io.settings import PoolFormat, ResponseFormat
+from catdif.io.settings import Covariates, PoolFormat, ResponseFormat
 from catdif.irt.settings import Scoring
 from catdif.montecarlo.settings import SIMULATION
 from catdif.posthoc.settings import PosthocSettings
-from catdif.screening.settings import ScreeningSettings, uses_engine
+from catdif.screening.settings import DriftSettings, ScreeningSettings, uses_engine
 from catdif.settings.declaring import Declared, Needs, declared_by
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -24,7 +24,8 @@ _TIMEOUT = Fitting.declared()["fit_timeout"]
 SIMULATE = {**SIMULATION, **Seed.declared()}
 REPLAY = {**declared_by(Rules, Seed, selection="mepv", estimator="eap", randomesque=1, nodes=33), **FILE_FORMATS}
 SCORE = {**Scoring.declared(), **FILE_FORMATS}
-SCREEN = {**ScreeningSettings.declared(), "engine": _ENGINE, "fit_timeout": _TIMEOUT, **FILE_FORMATS}
+SCREEN = {**declared_by(ScreeningSettings, Covariates), "engine": _ENGINE, "fit_timeout": _TIMEOUT, **FILE_FORMATS}
+DRIFT = {**declared_by(DriftSettings, Covariates), **FILE_FORMATS}
 POSTHOC = {**PosthocSettings.declared(), "fit_timeout": _TIMEOUT, **FILE_FORMATS}
 
 

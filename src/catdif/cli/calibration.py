@@ -9,7 +9,7 @@ import catdif
 from catdif.api.settings import FILE_FORMATS
 from catdif.calibration.settings import CalibrationSettings
 from catdif.cli import options
-from catdif.cli.commands import _check_outputs
+from catdif.cli.commands import check_outputs
 from catdif.cli.options import FILE, for_settings, given
 
 
@@ -24,7 +24,7 @@ def calibrate(
     responses: Path, pool: str | None, out: Path, report: Path | None, overwrite: bool, **settings: Any
 ) -> None:
     """Estimate items' parameters, and write them as a pool with standard errors and item fit."""
-    _check_outputs([out, report], overwrite, responses, pool, settings["groups"])
+    check_outputs([out, report], overwrite, responses, pool, settings["groups"])
     result = catdif.calibrate(responses, pool, **given(settings))
     result.write(out, overwrite)
     if report is not None:

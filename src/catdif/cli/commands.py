@@ -1,4 +1,4 @@
-"""The commands that wrap the Python functions: simulate, replay, score, screen and posthoc."""
+"""The commands that wrap the Python functions: simulate, replay, score, screen, drift and posthoc."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -7,18 +7,18 @@ from typing import Any
 import click
 
 import catdif
-from catdif.api.settings import POSTHOC, REPLAY, SCORE, SCREEN, SIMULATE
+from catdif.api.settings import DRIFT, POSTHOC, REPLAY, SCORE, SCREEN, SIMULATE
 from catdif.cli import options
 from catdif.cli.options import FILE, Command, for_settings, given
-from catdif.screening.settings import FILES
+from catdif.screening.settings import DRIFT_FILES, FILES
 
 
 def _pool(help: str, required: bool = False) -> Callable[[Command], Command]:
     return click.option("--pool", metavar="FILE", required=required, help=help)
 
 
-def _check_outputs(outputs: Iterable[Path | None], overwrite: bool, responses: Any, pool: Any, groups: Any) -> None:
-    """Before the work, so that nobody waits for a result that cannot be written."""
+def check_outputs(outputs: Iterable[Path | None], overwrite: bool, responses: Any, pool: Any, groups: Any) -> None:
+    """Check before the work, so that nobody waits for a result that cannot be written."""
     from catdif.api.result import input_files
     from catdif.io.ownership import check_replaceable
 
@@ -32,7 +32,7 @@ def _check_outputs(outputs: Iterable[Path | None], overwrite: bool, responses: A
 @for_settings(SIMULATE)
 def simulate(out: Path, pool_out: Path | None, overwrite: bool, **settings: Any) -> None:
     """Simulate one administration of an adaptive test, by default under the first paper's rules."""
-    _check_outputs([out, pool_out], overwrite, settings["responses"], settings["pool"], settings["groups"])
+    check_outputs([out, pool_out], overwrite, settings["responses"], settings["pool"], settings["groups"])
     result = catdif.simulate(**given(settings))
     result.write(out, pool_out, overwrite)
     click.echo(f"{result}\nWrote {out}.")
@@ -46,7 +46,7 @@ def simulate(out: Path, pool_out: Path | None, overwrite: bool, **settings: Any)
 @for_settings(REPLAY)
 def replay(responses: Path, pool: str, out: Path, overwrite: bool, **settings: Any) -> None:
     """Give an adaptive test to recorded examinees. Items that one never answered are not given to them."""
-    _check_outputs([out], overwrite, responses, pool, settings["groups"])
+    check_outputs([out], overwrite, responses, pool, settings["groups"])
     result = catdif.replay(responses, pool, **given(settings))
     result.write(out, overwrite=overwrite)
     click.echo(f"{result}\nWrote {out}.")
@@ -60,7 +60,7 @@ def replay(responses: Path, pool: str, out: Path, overwrite: bool, **settings: A
 @for_settings(SCORE)
 def score(responses: Path, pool: str, out: Path, overwrite: bool, **settings: Any) -> None:
     """Estimate each examinee's ability and its standard error."""
-    _check_outputs([out], overwrite, responses, pool, settings["groups"])
+    check_outputs([out], overwrite, responses, pool, settings["groups"])
     result = catdif.score(responses, pool, **given(settings))
     result.write(out, overwrite)
     click.echo(f"{result}\nWrote {out}.")
@@ -79,11 +79,25 @@ def screen(responses: Path, pool: str | None, out: Path, overwrite: bool, **sett
     """
     from tqdm import tqdm
 
-    _check_outputs([out / name for name in FILES], overwrite, responses, pool, settings["groups"])
+    check_outputs([out / name for name in FILES], overwrite, responses, pool, settings["groups"])
     with tqdm(desc="Reading", disable=None, leave=False, bar_format="{desc} [{elapsed}]") as status:
         result = catdif.review(responses, pool, progress=status.set_description_str, **given(settings))
         status.set_description_str("Writing the report")
         result.write(out, overwrite)
+    click.echo(f"{result}\nReport: {out / 'report.html'}")
+
+
+@click.command()
+@click.argument("responses", type=FILE)
+@_pool("The items' parameters.", required=True)
+@options.out_folder
+@options.overwrite
+@for_settings(DRIFT)
+def drift(responses: Path, pool: str, out: Path, overwrite: bool, **settings: Any) -> None:
+    """Find the items that no longer behave as the pool says, such as leaked or outdated ones."""
+    check_outputs([out / name for name in DRIFT_FILES], overwrite, responses, pool, settings["groups"])
+    result = catdif.drift(responses, pool, **given(settings))
+    result.write(out, overwrite)
     click.echo(f"{result}\nReport: {out / 'report.html'}")
 
 
@@ -97,10 +111,10 @@ def posthoc(responses: Path, pool: str | None, out: Path, overwrite: bool, **set
     """Measure what biased items do to the scores of an adaptive test replayed on RESPONSES."""
     from catdif.posthoc.report import posthoc_files
 
-    _check_outputs(posthoc_files(out), overwrite, responses, pool, settings["groups"])
+    check_outputs(posthoc_files(out), overwrite, responses, pool, settings["groups"])
     result = catdif.posthoc_analysis(responses, pool, **given(settings))
     result.write(out, overwrite)
     click.echo(f"{result}\nReport: {out / 'report.html'}")
 
 
-COMMANDS = [simulate, replay, score, screen, posthoc]
+COMMANDS = [simulate, replay, score, screen, drift, posthoc]

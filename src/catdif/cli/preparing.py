@@ -63,6 +63,8 @@ def compile_kernels() -> None:
     for selection in RULES:
         test = catdif.simulate(examinees=200, selection=selection, final_estimator="eap")
     catdif.review(test.log.drop(columns="theta_before"), test.pool, focal="F", methods=list(METHODS))
+    catdif.calibrate(test.log, test.pool)
+    catdif.calibrate(test.log)
     click.echo("Compiled.")
 
 

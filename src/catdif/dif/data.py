@@ -14,6 +14,7 @@ from catdif.dif.cleaning import Cleaned, clean
 from catdif.dif.groups import AllGroups
 from catdif.dif.result import OK
 from catdif.dif.settings import Cleaning, Fitting
+from catdif.irt.ability_scale import AbilityScale
 from catdif.irt.frozen import frozen
 from catdif.irt.provisional import estimates_before
 from catdif.irt.responses import Responses
@@ -46,7 +47,8 @@ def _sort_by_item(responses: Responses, skip: int, is_wanted: np.ndarray, next_e
                 next_entry[item] += 1
 
 
-def _by_item(responses: Responses, sizes: np.ndarray, skip: int) -> ByItem:
+def sorted_by_item(responses: Responses, sizes: np.ndarray, skip: int = 0) -> ByItem:
+    """`sizes` counts each item's responses, 0 for one to leave out. Each test's first `skip` are left out too."""
     start = np.concatenate([[0], np.cumsum(sizes)])
     out = ByItem(start, np.empty(start[-1], np.int32), np.empty(start[-1], np.int32), np.empty(start[-1], np.int8))
     _sort_by_item(responses, skip, sizes > 0, start.copy(), out)
@@ -74,9 +76,13 @@ class DifData:
     excluded: np.ndarray | None = None  # a mask of items left out of the matching score
     all_groups: AllGroups | None = None  # if `log` is a pair out of more groups
     focal: int = 1  # which of `all_groups` is the focal one here
+    has_order: bool = True  # whether each test's responses are in the order in which they were given
+    set_aside: np.ndarray | None = None  # a mask of items that enter no score, such as miskeyed ones
+    scale: AbilityScale | None = None  # the range and prior of abilities; by default the pool's
+    on_final_theta: bool = False  # MH, LR and CATSIB match on the final θ as it is, whatever the design
 
     def __post_init__(self) -> None:
-        for name in ("is_focal", "anchors", "excluded"):
+        for name in ("is_focal", "anchors", "excluded", "set_aside"):
             if (mask := getattr(self, name)) is not None:
                 object.__setattr__(self, name, frozen(np.array(mask), bool))
 
@@ -102,7 +108,24 @@ class DifData:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.pool.items)
+        return Scorer(self.pool.items, self.scale or self.pool.ability_scale)
+
+    @cached_property
+    def unscored(self) -> np.ndarray | None:
+        """A mask of the items that never enter a score: pretest items and those set aside. None if there are none."""
+        mask = self.pool.is_pretest if self.set_aside is None else self.pool.is_pretest | self.set_aside
+        return mask if mask.any() else None
+
+    @cached_property
+    def _left_out(self) -> np.ndarray:
+        """A mask of the items that are not in the matching score, for either reason."""
+        masks = [mask for mask in (self.unscored, self.excluded) if mask is not None]
+        return np.logical_or.reduce([np.zeros(len(self.pool), bool), *masks])
+
+    @cached_property
+    def scored_responses(self) -> Responses:
+        """The responses that the matching score is made of."""
+        return self.responses.of_items(~self._left_out) if self._left_out.any() else self.responses
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -129,17 +152,17 @@ class DifData:
 
     @cached_property
     def by_item(self) -> ByItem:
-        return _by_item(self.responses, self.n.sum(axis=1), skip=0)
+        return sorted_by_item(self.responses, self.n.sum(axis=1))
 
     @cached_property
     def ability(self) -> Scores:
         """Final estimates; NaN for an examinee who has only excluded items."""
         if self.excluded is not None:
-            return _frozen_scores(*self.scorer.mle(self.responses.of_items(~self.excluded)))
+            return _frozen_scores(*self.scorer.mle(self.scored_responses))
         given = self.log.examinees.reindex(columns=["theta_final", "se_final"])
         theta, se = (np.array(column, float) for _, column in given.items())
         if np.isnan(theta).any() or np.isnan(se).any():
-            computed = self.scorer.mle(self.responses, known=theta)
+            computed = self.scorer.mle(self.scored_responses, known=theta)
             theta, se = computed.theta, np.where(np.isnan(se) | np.isnan(theta), computed.se, se)
         return _frozen_scores(theta, se)
 
@@ -147,7 +170,7 @@ class DifData:
     def ability_on_pool_scale(self) -> np.ndarray:
         """A pool calibrated here has a scale of its own, which abilities from the log do not share."""
         if self.pool.fitted_to_responses and self.excluded is None:
-            return frozen(self.scorer.mle(self.responses).theta, float)
+            return frozen(self.scorer.mle(self.scored_responses).theta, float)
         return self.ability.theta
 
     @cached_property
@@ -155,35 +178,34 @@ class DifData:
         given = self.log.theta_before if self.excluded is None else None
         if given is not None and not np.isnan(given).any():
             return given
-        skipped = np.zeros(len(self.pool), bool) if self.excluded is None else self.excluded
-        computed = estimates_before(self.pool.items, self.responses, self.estimator, skipped)
+        computed = estimates_before(self.pool.items, self.responses, self.estimator, self._left_out, self.scorer.scale)
         return computed if given is None else np.where(np.isnan(given), computed, given)
 
     @cached_property
     def cleaned(self) -> Cleaned:
-        return clean(self.responses, self.is_focal, self.theta_before, self.pool.items.top_score, self.cleaning)
+        top_score = self.pool.items.top_score
+        return clean(self.responses, self.is_focal, self.theta_before, top_score, self.cleaning, self.scorer.scale)
 
     @cached_property
     def cleaned_by_item(self) -> ByItem:
-        return _by_item(self.responses, self.cleaned.by_group.sum(axis=1), skip=1)
+        return sorted_by_item(self.responses, self.cleaned.by_group.sum(axis=1), skip=1)
 
     @cached_property
     def is_fixed_form(self) -> bool:
-        """Whether everyone took every item, so that total scores can be compared."""
-        return bool((self.responses.lengths == np.count_nonzero(self.n.sum(axis=1))).all())
+        """Whether everyone took every scored item, so that total scores can be compared."""
+        n = self.n.sum(axis=1) if self.unscored is None else self.n.sum(axis=1)[~self.unscored]
+        return bool(np.isin(n, [0, self.responses.n_examinees]).all())
 
     @cached_property
     def _total_score(self) -> np.ndarray:
-        kept = self.responses if self.excluded is None else self.responses.of_items(~self.excluded)
-        return kept.total(kept.response).astype(float)
+        return self.scored_responses.total(self.scored_responses.response).astype(float)
 
     def matching_score(self, item: int) -> np.ndarray:
         """For those who took an item: the total score, that item included, on a fixed form, and else θ."""
         entries = self.by_item.of(item)
         if not self.is_fixed_form:
             return self.ability.theta[self.by_item.examinee[entries]]
-        left_out = self.excluded is not None and self.excluded[item]
-        return self._total_score[self.by_item.examinee[entries]] + left_out * self.by_item.response[entries]
+        return self._total_score[self.by_item.examinee[entries]] + self._left_out[item] * self.by_item.response[entries]
 
     def matched_without(self, excluded: np.ndarray) -> "DifData":
         """The same data, with abilities rescored by maximum likelihood without the excluded items."""
@@ -192,7 +214,8 @@ class DifData:
             for item in np.flatnonzero(excluded != self.excluded).tolist():
                 affected[self.by_item.examinee[self.by_item.of(item)]] = True
         theta, se = (values.copy() for values in self.ability)
-        theta[affected], se[affected] = self.scorer.mle(self.responses.of_examinees(affected).of_items(~excluded))
+        is_scored = ~excluded if self.unscored is None else ~excluded & ~self.unscored
+        theta[affected], se[affected] = self.scorer.mle(self.responses.of_examinees(affected).of_items(is_scored))
         return replace(self, excluded=excluded).knowing(
             scorer=self.scorer, counts=self.counts, by_item=self.by_item, ability=_frozen_scores(theta, se)
         )

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 OK = "ok"
+Z_95 = float(ndtri(0.975))  # standard errors on each side of a 95% interval
 ERROR = "error"  # in a user's method
 FAILURES = (
     ERROR,

@@ -10,6 +10,8 @@ from catdif.data.pool import Pool
 from catdif.dif.data import DifData
 from catdif.dif.groups import AllGroups
 from catdif.dif.settings import Cleaning, Fitting
+from catdif.irt.ability_scale import STANDARD
+from catdif.montecarlo.scale import scale_of
 from catdif.settings.declaring import Values
 
 
@@ -34,4 +36,5 @@ def dif_data(log: Log, pool: Pool, settings: Values, fitting: Fitting | None = N
     all_groups = AllGroups.of(log, group_names(settings["n_groups"])) if settings["n_groups"] > 2 else None
     pair, is_focal = all_groups.pair(focal=1) if all_groups else (log, focal_mask(log))
     cleaning, fitting = Cleaning.among(settings), fitting or Fitting()
-    return DifData(pair, pool, is_focal, cleaning, fitting, settings["estimator"], all_groups=all_groups, focal=1)
+    scale = STANDARD if pool.fitted_to_responses else scale_of(pool, settings)
+    return DifData(pair, pool, is_focal, cleaning, fitting, settings["estimator"], all_groups=all_groups, scale=scale)

@@ -6,26 +6,29 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
-from catdif.data.groups import choose_groups, two_groups
+from catdif.calibration.pools import calibrated_pool, with_pretest_calibrated
+from catdif.data.groups import choose_groups
 from catdif.data.labels import locate
 from catdif.data.pool import Pool
 from catdif.data.record import Record
 from catdif.data.scales import check_abilities
 from catdif.dif.data import DifData
-from catdif.dif.marginal.mml import can_fit, fit_pool
-from catdif.dif.marginal.pool_checks import calibrated_pool, checked_scale
+from catdif.dif.flagging import adjusted_p, effect_size, is_flagged
+from catdif.dif.groups import AllGroups
+from catdif.dif.marginal.mml import final_state, joint_fit
+from catdif.dif.marginal.pool_checks import checked_scale
 from catdif.dif.method import Method
-from catdif.dif.result import OK, Result
+from catdif.dif.result import OK, Z_95, Result
 from catdif.dif.settings import Fitting
-from catdif.errors import InputError, listed
+from catdif.errors import InputError, listed, option
+from catdif.irt.calibration.statuses import EMPTY_CATEGORY, REVERSED
 from catdif.screening.settings import ScreeningSettings
 
 _IMPACT_THAT_MISLEADS = 0.2  # SDs; by 0.5, M6 flags three times its level
 _COLUMNS = (
     *("item", "method", "status", "n_reference", "n_focal", "estimate", "se", "statistic", "p", "p_adjusted"),
-    *("flagged", "lower", "upper", "effect", "favours", "reference", "focal", "note"),
+    *("flagged", "lower", "upper", "effect", "favours", "reference", "focal", "note", "pretest"),
 )
 
 
@@ -65,37 +68,26 @@ def _gap(abilities: pd.DataFrame) -> float:
 
 def _abilities(data: DifData) -> pd.DataFrame:
     """The distributions that mml fits, which DIF does not distort; with too few items, the estimates'."""
-    rows = {}
-    for group, members in {"reference": ~data.is_focal, "focal": data.is_focal}.items():
-        if can_fit(data):
-            mean, sd = (fit_pool(data).fit.facts[f"{group}_{moment}"] for moment in ("mean", "sd"))
-        else:
-            mean, sd = pd.Series(data.ability.theta[members]).agg(["mean", "std"])
-        rows[group] = members.sum(), mean, sd
-    return pd.DataFrame.from_dict(rows, "index", columns=["n", "mean", "sd"])
-
-
-def _benjamini_hochberg(p: np.ndarray) -> np.ndarray:
-    """Adjusted p values. Importing SciPy's or statsmodels's would be a quarter of a usual screening's time."""
-    largest_first = np.argsort(-p)
-    rank = np.arange(len(p), 0, -1)
-    adjusted = np.empty(len(p))
-    adjusted[largest_first] = np.minimum.accumulate(p[largest_first] / (rank / len(p)))
-    return adjusted
+    members = [~data.is_focal, data.is_focal]
+    if (found := final_state(data)) is None:
+        moments = [tuple(pd.Series(data.ability.theta[own]).agg(["mean", "std"])) for own in members]
+    else:
+        _, state, focal = found
+        moments = [state.moments[0], state.moments[focal]]
+    rows = [(own.sum(), *mean_and_sd) for own, mean_and_sd in zip(members, moments, strict=True)]
+    return pd.DataFrame(rows, ["reference", "focal"], ["n", "mean", "sd"])
 
 
 def _judged(
-    method: Method, result: Result, names: np.ndarray, labels: tuple[str, str], settings: ScreeningSettings
+    method: Method, result: Result, pool: Pool, labels: tuple[str, str], settings: ScreeningSettings
 ) -> pd.DataFrame:
     """Flagged needs both an adjusted p below alpha and an effect that matters."""
-    table = pd.DataFrame({"item": names, "method": method.name, **result.columns(), "p_adjusted": np.nan})
-    tested = table["status"] == OK
-    if tested.any():
-        table.loc[tested, "p_adjusted"] = _benjamini_hochberg(table["p"][tested].to_numpy())
-    table["effect"] = table.get("effect", table["estimate"].abs()).where(tested)
-    is_too_small = table["effect"] < settings.threshold(method)  # never, for a method that gives no effect
-    table["flagged"] = (table["p_adjusted"] < settings.alpha) & ~is_too_small
-    margin = ndtri(0.975) * table["se"]
+    table = pd.DataFrame({"item": pool.names, "method": method.name, **result.columns()})
+    table["p_adjusted"] = adjusted_p(table["p"].to_numpy())
+    effect = np.where(result.status == OK, effect_size(result.estimate, result.extra.get("effect")), np.nan)
+    table["effect"] = effect
+    table["flagged"] = is_flagged(table["p_adjusted"].to_numpy(), effect, settings.alpha, settings.threshold(method))
+    margin = Z_95 * table["se"]
     table["lower"], table["upper"] = table["estimate"] - margin, table["estimate"] + margin
     # A steeper curve, or curves that cross, help some members of each group.
     is_two_sided = (table["lower"] * table["upper"] <= 0) | (not method.has_direction)
@@ -105,20 +97,27 @@ def _judged(
         labels[0],
     )
     table["reference"], table["focal"], table["note"] = *labels, " ".join(result.notes)
+    table["pretest"] = pool.is_pretest
     return table[[*_COLUMNS, *(name for name in result.extra if name not in _COLUMNS)]]
 
 
 def _compare(
-    data: DifData, labels: tuple[str, str], settings: ScreeningSettings, begin: Callable[[str], None]
+    data: DifData,
+    labels: tuple[str, str],
+    pool_notes: list[str],
+    settings: ScreeningSettings,
+    begin: Callable[[str], None],
 ) -> Comparison:
-    begin(f"Fitting {labels[1]} against {labels[0]}")
-    data, pool_notes = (data, []) if data.pool.fitted_to_responses else checked_scale(data)
+    joint = joint_fit(data)
+    is_reversed = np.zeros(len(data.pool), bool) if joint is None else joint.status == REVERSED
+    data = replace(data, set_aside=is_reversed)
     abilities = _abilities(data)
     tables, notes = [], list[str]()
     main = settings.all_methods[0]
     for method in settings.all_methods:
         begin(f"Testing with {method.name}")
         result = method.run(data)
+        result.status[is_reversed & (result.status == OK)] = REVERSED
         if method.needs_equal_groups and abs(_gap(abilities)) > _IMPACT_THAT_MISLEADS:
             result.notes.append(
                 f"The groups differ in ability by {abs(_gap(abilities)):.2f} SD. That is enough to mislead "
@@ -126,19 +125,40 @@ def _compare(
             )
         notes += [note if method == main else f"{method.name}: {note}" for note in result.notes if note not in notes]
         result.notes += pool_notes
-        tables.append(_judged(method, result, data.pool.names, labels, settings))
+        tables.append(_judged(method, result, data.pool, labels, settings))
     if not (tables[0]["status"] == OK).any():
         reasons = listed(f"{reason}: {count}" for reason, count in tables[0]["status"].value_counts().items())
         notes.insert(0, f"No item could be tested with {main.label} ({reasons}).")
-    notes = list(dict.fromkeys(notes + pool_notes))
-    return Comparison(*labels, data, pd.concat(tables, ignore_index=True), abilities, notes)
+    return Comparison(*labels, data, pd.concat(tables, ignore_index=True), abilities, list(dict.fromkeys(notes)))
 
 
-def _anchor_mask(anchors: tuple[str, ...], names: np.ndarray) -> np.ndarray | None:
+def anchor_mask(anchors: tuple[str, ...], names: np.ndarray) -> np.ndarray | None:
+    """A mask of the items called `anchors`, or None if there are none. Raises InputError for an unknown name."""
     index = locate(anchors, names)
     if (index < 0).any():
         raise InputError(f"These anchors are not among the items: {listed(np.array(anchors)[index < 0])}.")
     return np.isin(np.arange(len(names)), index) if anchors else None
+
+
+def _with_parameters(record: Record, pool: Pool | None, model: str | None) -> tuple[Pool, list[str]]:
+    """A pool in which every item has parameters, and what a reader must know of those that were calibrated here."""
+    responses = record.log.responses
+    if pool is None or not pool.has_parameters.any():
+        calibrated = calibrated_pool(responses, record.item_names, model)
+    elif model is not None and pool.has_parameters.all():
+        raise InputError(f"{option('calibrate')} does nothing with {option('pool')}, unless it has pretest items.")
+    else:
+        calibrated = with_pretest_calibrated(responses, pool, model)
+    notes = list(calibrated.notes)
+    if (has_gap := calibrated.status == EMPTY_CATEGORY).any():
+        notes.append(f"These items have a score that nobody got: {listed(record.item_names[has_gap])}.")
+    return calibrated.pool, notes
+
+
+def _gathered_notes(comparisons: list[Comparison]) -> list[str]:
+    """Each note once. One that is not true of every comparison says which focal group it is of."""
+    common = [note for note in comparisons[0].notes if all(note in one.notes for one in comparisons)]
+    return common + [f"{one.focal}: {note}" for one in comparisons for note in one.notes if note not in common]
 
 
 def run_screening(
@@ -148,22 +168,50 @@ def run_screening(
     fitting: Fitting,
     begin: Callable[[str], None] = lambda step: None,
 ) -> Screening:
-    """Compare each focal group with the reference group. With no pool, calibrate one. `begin` is told of each step."""
+    """Compare each focal group with the reference group. Items with no parameters are calibrated first.
+
+    `begin` is told of each step.
+    """
     groups = choose_groups(record, settings.focal, settings.reference)
-    anchors, log = _anchor_mask(settings.anchors, record.item_names), groups.record.log
+    anchors = anchor_mask(settings.anchors, record.item_names)
     fitting = replace(fitting, purification_alpha=settings.alpha)
-    notes: list[str] = []
-    if pool is None:
-        begin("Calibrating")
-        pool, notes = calibrated_pool(log.responses, record.item_names, settings.calibrate)
-    check_abilities(groups.record, pool, ("theta_final", "se_final", "theta_before"))
+    everyone = AllGroups.of(groups.record.log, [groups.reference, *groups.focals])
+
+    def pair(focal: int, pool: Pool) -> DifData:
+        log, is_focal = everyone.pair(focal)
+        return DifData(
+            log,
+            pool,
+            is_focal,
+            fitting=fitting,
+            estimator=settings.estimator,
+            anchors=anchors,
+            all_groups=everyone,
+            focal=focal,
+            has_order=record.has_positions,
+            on_final_theta=settings.match_on == "theta",
+        )
+
+    begin("Calibrating")
+    used, notes = _with_parameters(groups.record, pool, settings.calibrate)
+    check_abilities(groups.record, used, ("theta_final", "se_final", "theta_before"))
+    begin("Fitting all groups")
+    pool_notes: list[str] = []
+    if pool is not None and not used.fitted_to_responses:
+        largest_focal = 1 + int(np.bincount(everyone.group)[1:].argmax())
+        checked, pool_notes = checked_scale(pair(largest_focal, used))
+        if checked.pool is not used and used.is_pretest.any():  # they were calibrated under the wrong D
+            used, notes = _with_parameters(
+                groups.record, replace(pool, scaling=checked.pool.scaling), settings.calibrate
+            )
+        else:
+            used = checked.pool
+
     ordered = [method.name for method in settings.all_methods if method.needs_order]
     if ordered and not record.has_positions:
         notes.append(f"With no position column, {listed(ordered)} took the file's order for the order of the items.")
-    comparisons = []
-    for focal in groups.focals:
-        pair, is_focal = two_groups(log, groups.reference, focal)
-        data = DifData(pair, pool, is_focal, fitting=fitting, estimator=settings.estimator, anchors=anchors)
-        comparisons.append(_compare(data, (groups.reference, focal), settings, begin))
-        notes += [f"{focal}: {note}" if len(groups.focals) > 1 else note for note in comparisons[-1].notes]
-    return Screening(comparisons, notes, groups.compared, settings, fitting)
+    comparisons = [
+        _compare(pair(index, used), (groups.reference, focal), pool_notes, settings, begin)
+        for index, focal in enumerate(groups.focals, start=1)
+    ]
+    return Screening(comparisons, notes + _gathered_notes(comparisons) + pool_notes, groups.compared, settings, fitting)

@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from catdif.dif.data import DifData
-from catdif.dif.marginal.mml import fit_pool
-from catdif.irt.curves import curves
-from catdif.irt.marginal import expectation
+from catdif.dif.marginal.mml import final_state
 
 _MOST_POINTS, _RESPONSES_A_POINT = 7, 30
 
@@ -31,25 +29,33 @@ def _observed(counts: np.ndarray, nodes: np.ndarray) -> np.ndarray:
     return np.column_stack([theta, score])[size > 1] / size[size > 1, None]
 
 
-def item_curves(data: DifData, chosen: np.ndarray) -> dict[int, ItemCurves]:
-    """Each examinee is spread over their posterior, since error in an estimate of θ would flatten the curves."""
-    taken, groups, fit = fit_pool(data)
-    quadratures = [ability.quadrature for ability in fit.abilities]
-    counts = [expectation(*group).counts for group in zip(fit.groups, groups, quadratures, strict=True)]
-    found = {}
+def item_curves(data: DifData, chosen: list[int]) -> dict[int, ItemCurves]:
+    """The curves of those `chosen` items that mml has fitted.
+
+    Each examinee is spread over their posterior, since error in an estimate of θ would flatten the curves.
+    """
+    if (found := final_state(data)) is None:
+        return {}
+    joint, state, focal = found
+    drawn = {}
     for item in chosen:
-        own = np.count_nonzero(taken[:item])
-        observed = [_observed(count[own], nodes) for count, (nodes, _) in zip(counts, quadratures, strict=True)]
+        own = int(joint.is_fitted[:item].sum())
+        if not joint.is_fitted[item] or not all(state.found[group].counts[own].sum() > 2 for group in (0, focal)):
+            continue
+        observed = [
+            _observed(state.found[group].counts[own], state.scales[group].at(state.found[group].ability.nodes))
+            for group in (0, focal)
+        ]
         seen = np.concatenate(observed)[:, 0]
         theta = np.linspace(np.floor(seen.min() - 0.2), np.ceil(seen.max() + 0.2), 25)
-        expected = curves(fit.groups[0].take(np.array([own])), theta).expected_score[0]
-        found[item] = ItemCurves(theta, expected, observed, data.pool.items.top_score[item])
-    return found
+        drawn[item] = ItemCurves(theta, state.expected_score(0, own, theta), observed, data.pool.items.top_score[item])
+    return drawn
 
 
 def score_effects(data: DifData, flagged: np.ndarray) -> pd.DataFrame:
-    """For each group: the MLE with all items less the MLE without the flagged ones."""
-    others = data.responses.of_items(~flagged)
-    change = data.scorer.mle(data.responses).theta - data.scorer.mle(others).theta
-    people = pd.DataFrame({"met": data.responses.lengths - others.lengths, "change": change}).groupby(data.is_focal)
+    """For each group: the MLE with all scored items less the MLE without the flagged ones."""
+    scored = data.scored_responses
+    others = scored.of_items(~flagged)
+    change = data.scorer.mle(scored).theta - data.scorer.mle(others).theta
+    people = pd.DataFrame({"met": scored.lengths - others.lengths, "change": change}).groupby(data.is_focal)
     return people.agg(items_met=("met", "mean"), change=("change", "mean"), se=("change", "sem"))

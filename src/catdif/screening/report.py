@@ -7,9 +7,13 @@ import numpy as np
 import pandas as pd
 
 from catdif.dif.data import MIN_PER_GROUP
-from catdif.dif.marginal.mml import can_fit
+from catdif.dif.flagging import adjusted_p
+from catdif.dif.marginal.fit import LEAST_SLOPE
+from catdif.dif.marginal.log_fit import DUPLICATE, TOO_FEW_ITEMS
+from catdif.dif.marginal.mml import joint_fit
 from catdif.dif.result import OK
 from catdif.dif.settings import Cleaning
+from catdif.irt.calibration.statuses import FLAT, REVERSED
 from catdif.report.html import render
 from catdif.screening.analysis import Comparison, Screening
 from catdif.screening.item_review import ItemCurves, item_curves, score_effects
@@ -22,7 +26,10 @@ _WHY_NOT = {
     "too few responses": f"It needs {Cleaning().min_responses} responses, {MIN_PER_GROUP} of them from each group.",
     "one response value": "Everyone got the same score on it.",
     "anchor": "It was named as free of DIF.",
-    "too few items to compare": "Fewer than four items can be tested, so none can serve as a standard.",
+    REVERSED: "Abler examinees score lower on it. Check its key. It is left out of every ability in this report.",
+    FLAT: f"Its slope is under {LEAST_SLOPE}, so it has no difficulty that could differ.",
+    DUPLICATE: "The two agree far more than ability explains. Leave one of them out, and the other is tested.",
+    TOO_FEW_ITEMS: "Fewer than four items can be tested, so none can serve as a standard.",
 }
 
 
@@ -75,23 +82,22 @@ def _section(comparison: Comparison, settings: ScreeningSettings) -> dict[str, A
     main = by_method[MAIN_METHOD]
     tested = _flagged_first(main)
     flags = pd.DataFrame({method.name: rows["flagged"] for method, rows in by_method.items()})
-    drawn = (
-        list(dict.fromkeys([*tested.index[tested["flagged"]], *flags.index[flags.any(axis=1)]]))
-        if can_fit(data)
-        else []
-    )
-    curves = item_curves(data, np.array(drawn)) if drawn else {}
+    curves = item_curves(data, list(dict.fromkeys([*tested.index[tested["flagged"]], *flags.index[flags.any(axis=1)]])))
+    scored, pretest = tested[~tested["pretest"]], tested[tested["pretest"]]
+    moves_scores = (main["flagged"] & ~main["pretest"]).to_numpy()
     untested = main[main["status"] != OK].groupby("status")["item"]
     return {
         "comparison": comparison,
-        "flagged": list(tested[tested["flagged"]].itertuples()),
-        "tested": list(tested.itertuples()),
+        "flagged": list(scored[scored["flagged"]].itertuples()),
+        "tested": list(scored.itertuples()),
+        "pretest": list(pretest.itertuples()),
+        "has_pretest": main["pretest"].any(),
         "cards": [
-            {"row": main.loc[item], "methods": list(flags.columns[flags.loc[item]]), **_curve_plot(curves[item])}
-            for item in drawn
+            {"row": main.loc[item], "methods": list(flags.columns[flags.loc[item]]), **_curve_plot(drawn)}
+            for item, drawn in curves.items()
         ],
         "effects": _effect_plot(tested, settings.threshold(MAIN_METHOD)) if len(tested) else None,
-        "scores": score_effects(data, main["flagged"].to_numpy()).to_dict("records") if main["flagged"].any() else None,
+        "scores": score_effects(data, moves_scores).to_dict("records") if moves_scores.any() else None,
         "untested": [(reason, _WHY_NOT.get(str(reason), ""), list(items)) for reason, items in untested],
         "others": [
             {
@@ -105,6 +111,16 @@ def _section(comparison: Comparison, settings: ScreeningSettings) -> dict[str, A
     }
 
 
+def _over_all_groups(screening: Screening) -> dict[str, Any] | None:
+    """With three groups or more: the items whose test over all of them has an adjusted p below alpha."""
+    table = screening.table
+    if "p_all_groups" not in table:
+        return None
+    tested = table.dropna(subset="p_all_groups").drop_duplicates("item")
+    tested = tested.assign(p_adjusted=adjusted_p(tested["p_all_groups"].to_numpy())).sort_values("p_all_groups")
+    return {"n_tested": len(tested), "rows": list(tested[tested["p_adjusted"] < screening.settings.alpha].itertuples())}
+
+
 def screening_page(screening: Screening, read: list[str]) -> str:
     """The report as one HTML file. `read` has a line for each input."""
     settings = screening.settings
@@ -113,15 +129,20 @@ def screening_page(screening: Screening, read: list[str]) -> str:
         f"of at least {settings.threshold(method):.3g} ({method.unit})"
         for method in settings.all_methods
     }
+    joint = joint_fit(screening.comparisons[0].data)
+    fitted = {"Ability regressed on": ", ".join(["the group", *(joint.predictors if joint else [])])}
     return render(
         "screening.html",
         title="Screening for differential item functioning",
         notes=screening.notes,
+        overall=_over_all_groups(screening),
         sections=[_section(comparison, settings) for comparison in screening.comparisons],
         threshold=settings.threshold(MAIN_METHOD),
         alpha=settings.alpha,
         read=read,
-        provenance=rules | {"Anchors": ", ".join(settings.anchors) or "none named", "Engine": screening.fitting.engine},
+        provenance=rules
+        | fitted
+        | {"Anchors": ", ".join(settings.anchors) or "none named", "Engine": screening.fitting.engine},
     )
 
 
@@ -136,14 +157,17 @@ def findings(screening: Screening) -> Iterator[str]:
         )
         for method, rows in comparison.table.groupby("method", sort=False):
             tested, flagged = _flagged_first(rows), _flagged_first(rows[rows["flagged"]])
-            yield (
+            line = (
                 f"{method}: {len(flagged)} of {len(tested)} tested items flagged; {len(rows) - len(tested)} not tested."
             )
+            if rows["pretest"].any():
+                line += f" Of the {tested['pretest'].sum()} tested pretest items, {flagged['pretest'].sum()} flagged."
+            yield line
             if method == MAIN_METHOD.name:
                 for row in flagged.head(_LISTED_IN_TERMINAL).itertuples():
                     yield (
                         f"  {row.item}  {row.estimate:+.2f} logits ({row.lower:+.2f} to "
-                        f"{row.upper:+.2f}), favours {row.favours}"
+                        f"{row.upper:+.2f}), favours {row.favours}{' (pretest)' if row.pretest else ''}"
                     )
                 if len(flagged) > _LISTED_IN_TERMINAL:
                     yield f"  ... and {len(flagged) - _LISTED_IN_TERMINAL} more"

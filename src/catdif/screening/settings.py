@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from catdif.calibration.settings import MODEL_PAIRS
 from catdif.cat.settings import ESTIMATOR
 from catdif.dif.method import Method
 from catdif.dif.registry import METHODS, methods_named
@@ -12,6 +13,7 @@ from catdif.settings.kinds import NAMES, RATE, Choice, Number, Several, Text
 
 MAIN_METHOD = METHODS["mml"]  # it always runs, and the report leads with it
 FILES = ("items.csv", "items.xlsx", "report.html")
+DRIFT_FILES = ("items.csv", "report.html")
 
 
 def uses_engine(values: Values) -> bool:
@@ -21,6 +23,10 @@ def uses_engine(values: Values) -> bool:
 
 def _uses_order(values: Values) -> bool:
     return any(method.needs_order or method.file for method in methods_named(values["methods"]))
+
+
+def _chooses_score(values: Values) -> bool:
+    return any(method.chooses_score for method in methods_named(values["methods"]))
 
 
 @dataclass(frozen=True)
@@ -39,11 +45,17 @@ class ScreeningSettings(Settings):
         Number(least=0),
         f"The least shift that {MAIN_METHOD.name} flags. By default {MAIN_METHOD.threshold} logits.",
     )
-    calibrate: str = setting(
-        "2pl",
-        Choice("rasch", "2pl"),
-        "The model, without a pool.",
-        Needs("with `pool`", lambda values: values["pool"] is None),
+    calibrate: str | None = setting(
+        None,
+        Choice(*MODEL_PAIRS),
+        "The model of items that have no parameters. By default 2PL or graded, as their scores need, or the pool's "
+        "own family.",
+    )
+    match_on: str = setting(
+        "auto",
+        Choice("auto", "theta"),
+        "What mh, lr and catsib match on. theta: the final θ as it is, on a complete form too.",
+        Needs("unless one of `methods` is mh, lr or catsib", _chooses_score),
     )
     estimator: str = setting(
         "mle",
@@ -60,3 +72,14 @@ class ScreeningSettings(Settings):
     def threshold(self, method: Method) -> float:
         """The least effect that `method` flags."""
         return self.min_effect if method == MAIN_METHOD and self.min_effect is not None else method.threshold
+
+
+@dataclass(frozen=True)
+class DriftSettings(Settings):
+    """The flag rule for drift."""
+
+    anchors: tuple[str, ...] = setting((), NAMES, "Items known not to have moved.")
+    alpha: float = setting(0.05, RATE, "The level for the adjusted p.")
+    min_effect: float = setting(
+        MAIN_METHOD.threshold, Number(least=0), "The least displacement that is flagged, in logits."
+    )

@@ -1,192 +1,231 @@
-"""Fits all items' departures from the pool jointly, with θ integrated out.
+"""Fits the model of docs/mml.md.
 
-Each item has four: drift in b and in log a, common to both groups, and the focal group's further
-shift in b and in log a. An iteration takes one E-step for each group, which gives a normal
-approximation to each item's likelihood, and then solves the hierarchical model on those.
+An iteration takes one E-step for each group, which gives a normal approximation to each item's likelihood. It learns
+the priors from those, tests each item, and moves every item to its posterior mean.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtr
 
-from catdif.dif.marginal.ability import Ability
-from catdif.dif.marginal.linking import Line, fit_line
-from catdif.dif.marginal.shrinkage import fit_spread, weighted_line
+from catdif.dif.marginal import shared_terms
+from catdif.dif.marginal.ability import Scale, moments
+from catdif.dif.marginal.bent_curves import GRADIENT, INTERCEPT, BentItems, logits, tabulate
+from catdif.dif.marginal.evidence import Estimates, Evidence
+from catdif.dif.marginal.expectation import Expectation, Group, expectation
+from catdif.dif.marginal.item_tests import against_clean_items
+from catdif.dif.marginal.placing import place_groups
+from catdif.dif.marginal.priors import OPEN_VARIANCE, Learnt, Plan, Shared, described_group, learn_priors
+from catdif.dif.marginal.stepping import Pace, tamed
+from catdif.dif.marginal.terms import BENDS, LEVEL, SLOPE, Terms, dif, pool_curves, slope_dif
 from catdif.irt.items import Items
-from catdif.irt.marginal import Expectation, expectation, moments
-from catdif.irt.responses import Responses
 
-DRIFT, SLOPE_DRIFT, DIF, SLOPE_DIF = range(4)
-_MAX_ITERATIONS = 60
-_TOLERANCE = 0.01  # on the shifts' root mean square change in standard errors, and on the log slope factor
-_LARGEST_STEP = 0.7
-_LARGEST_MOVE = np.array([1.0, 0.3])  # of a scale's origin and stretch in one iteration
-_FREE = np.array([2.0, 0.5, 10.0, 0.5]) ** 2  # prior variances that leave a departure to the data
-_FURTHEST = np.array([12.0, 2.5, 12.0, 2.0])  # reached only by responses that measure nothing
-_MEAN_SLOPE_DIF_SD = 0.2
-_TO_GROUP = np.array([np.eye(2, 4), np.eye(2, 4) + np.eye(2, 4, 2)])  # departures → a group's shift and log slope
+# Below this slope, the chance of a right answer rises by under .1 over the middle two SDs of ability.
+LEAST_SLOPE = 0.2
+_STARTING_VARIANCE = 0.3**2  # of level and slope, until their spreads have been learnt
+_ENOUGH_TO_START = 2000  # responses to the average item from each group, for all but the last iterations
+_MOST_ITERATIONS = 40
+# On the root mean square change of the items' z.
+_ROUGHLY, _SETTLED = 0.15, 0.02
 
 
-class Estimates(NamedTuple):
-    value: np.ndarray
-    variance: np.ndarray
+class State(NamedTuple):
+    """A point of the fit, and what was found there."""
+
+    bent: BentItems
+    curves: np.ndarray  # [group, item, parameter]
+    scales: list[Scale]
+    found: list[Expectation]
+    terms: Terms
+    learnt: Learnt
+    slope: np.ndarray  # of each item, for the groups together
+    tests: list[Estimates]  # in log odds: each focal group's DIF or, with one group, drift
+
+    @property
+    def moments(self) -> list[tuple[float, float]]:
+        """Each group's mean and SD of ability."""
+        groups = zip(self.scales, self.found, strict=True)
+        return [moments(scale.at(found.ability.nodes), found.people) for scale, found in groups]
+
+    @property
+    def group_slopes(self) -> np.ndarray:
+        """[group, item], on the pool's scale."""
+        return self.curves[:, :, GRADIENT] / np.array([scale.unit for scale in self.scales])[:, None]
+
+    def expected_score(self, group: int, item: int, theta: np.ndarray) -> np.ndarray:
+        """An item's fitted curve for a group, at abilities on the pool's scale."""
+        centre, unit = self.scales[group]
+        tables = tabulate(self.bent.take(np.array([item])), self.curves[group, [item]], (theta - centre) / unit)
+        return np.arange(tables.probability.shape[1]) @ tables.probability[0]
+
+    @property
+    def z(self) -> np.ndarray:
+        return np.array([test.value / np.sqrt(test.variance) for test in self.tests])
+
+    @property
+    def slope_factor(self) -> tuple[float, float]:
+        """By how much all of the pool's slopes would be multiplied to suit the responses, and its SE."""
+        column = shared_terms.FACTOR
+        return 1 + self.learnt.shared.coefficients[column], np.sqrt(self.learnt.covariance[column, column])
 
 
 class Fit(NamedTuple):
-    shift: Estimates  # focal b minus reference b
-    slope: Estimates  # focal log a minus reference log a
-    groups: tuple[Items, Items]  # the items as fitted for each group
-    abilities: list[Ability]
-    facts: dict[str, float]
+    """The end of a fit."""
 
-
-@dataclass
-class _Evidence:
-    """Each item's log-likelihood for its departures u, as linear · u - u' precision u / 2, and their priors."""
-
-    linear: np.ndarray
-    precision: np.ndarray
-    prior_mean: np.ndarray
-    prior_variance: np.ndarray
-
-    def _posterior(self, variance: np.ndarray, mean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        covariance = np.linalg.inv(self.precision + np.eye(4) / variance[:, None])
-        return np.einsum("iab,ib->ia", covariance, self.linear + mean / variance), covariance
-
-    def observed(self, which: int) -> Estimates:
-        """What the data say of one departure, with the other three integrated out under their priors."""
-        variance, mean = self.prior_variance.copy(), self.prior_mean.copy()
-        variance[:, which] = 1e4
-        posterior, covariance = self._posterior(variance, mean)
-        return Estimates(posterior[:, which].clip(-50, 50), covariance[:, which, which])
-
-    def posterior_given(self, dif: np.ndarray) -> np.ndarray:
-        variance, mean = self.prior_variance.copy(), self.prior_mean.copy()
-        variance[:, DIF], mean[:, DIF] = 1e-10, dif
-        return self._posterior(variance, mean)[0]
-
-
-def _pool_echoes_data(found: list[Expectation]) -> bool:
-    """A pool calibrated on these very responses fits them better than the truth would."""
-    reference, focal = found
-    score, information = (reference.score + focal.score)[:, 0], (reference.information + focal.information)[:, 0, 0]
-    return bool(chdtr(len(score), np.sum(score**2 / (information + 1e-12))) < 1e-4)
+    final: State
+    straight: State  # before the curves could bend, when it is plainest how the pool is off
+    is_flat: np.ndarray  # marks the items that were set aside for too low a slope
+    is_reversed: np.ndarray  # and those of them whose slope is surely negative
+    last_change: float
 
 
 class _Model:
-    def __init__(self, items: Items, groups: list[Responses], anchors: np.ndarray | None, trusts_pool: bool) -> None:
-        self.items, self.groups, self.anchors, self.trusts_pool = items, groups, anchors, trusts_pool
-        self.abilities = [Ability.for_tests(responses) for responses in groups]
-        self.departures = np.zeros((len(items.slope), 4))
-        self.prior_mean, self.offset, self.last_step = np.zeros((3, *self.departures.shape))
-        self.pace = np.ones((len(items.slope), 1))
-        self.prior_variance = np.tile([0.3**2, 0.15**2, _FREE[DIF], 0.15**2], (len(items.slope), 1))
-        self.facts: dict[str, float] = {}
+    """The data, and all that one iteration hands to the next."""
 
-    def items_of(self, group: int) -> Items:
-        shift, log_factor = _TO_GROUP[group] @ self.departures.T
-        return self.items.changed(shift, np.exp(log_factor))
+    def __init__(self, items: Items, groups: list[Group], is_known: np.ndarray, anchors: np.ndarray | None) -> None:
+        self.items, self.groups, self.is_known, self.anchors = items, groups, is_known, anchors
+        self.focals = range(1, len(groups))
+        self.tested = [dif(focal) for focal in self.focals] or [LEVEL]
+        placements, self.is_reversed = place_groups(items, groups)
+        self.is_flat = self.is_reversed
+        self.scales, self.abilities = [one.scale for one in placements], [one.ability for one in placements]
+        self.curves = np.array([pool_curves(items, scale) for scale in self.scales])
+        self.slope = items.slope
+        n = np.array([group.n for group in groups])
+        self.share = n / n.sum(axis=0)
+        self.bent, self.may_bend = BentItems.straight(items), False
+        self.sizes = [group.responses.n_examinees for group in groups]
+        self.first_moments: tuple[float, float] | None = None
 
-    def expect(self) -> list[Expectation]:
-        return [
-            expectation(self.items_of(group), self.groups[group], self.abilities[group].quadrature) for group in (0, 1)
-        ]
+        self.coefficients = np.zeros(shared_terms.shift(len(groups)))
+        self.variance = np.zeros((len(items.slope), dif(len(groups))))
+        self.variance[:, [LEVEL, SLOPE]] = _STARTING_VARIANCE
 
-    def place_abilities(self) -> None:
-        """Find each group's mean and SD with the pool as it is."""
-        for _ in range(20):
-            found = self.expect()
-            moves = [ability.fit_normal(group.people) for ability, group in zip(self.abilities, found, strict=True)]
-            if max(moves) < 0.03:
+    def _terms(self, found: list[Expectation]) -> Terms:
+        each = np.array([one.information for one in found])
+        information = each[..., INTERCEPT, INTERCEPT] + 1e-6  # a group that never met an item is taken at its centre
+        nodes = each[..., INTERCEPT, GRADIENT] / information
+        places = np.array([scale.at(node) for scale, node in zip(self.scales, nodes, strict=True)])
+        return Terms(self.items, self.scales, self.share, places, information)
+
+    def _evidence(self, terms: Terms, found: list[Expectation], shared: Shared) -> Evidence:
+        score, information = np.array([one.score for one in found]), np.array([one.information for one in found])
+        score = tamed(score, score[..., INTERCEPT], information[..., INTERCEPT, INTERCEPT])
+        evidence = Evidence(terms.of_curves(self.curves), *terms.derivatives(score, information))
+        # An item that the pool does not know may lie anywhere, and its slope from none to twice the usual one.
+        mean, is_new = shared.design @ shared.coefficients, ~self.is_known
+        usual_slope = max(np.median(self.slope[~self.is_flat]), LEAST_SLOPE)
+        mean[is_new, SLOPE] = usual_slope - self.items.slope[is_new]
+        self.variance[is_new, LEVEL], self.variance[is_new, SLOPE] = OPEN_VARIANCE, (usual_slope / 2) ** 2
+        evidence.set_means(mean)
+        for term in range(terms.n_terms):
+            evidence.set_variance(term, self.variance[:, term])
+        return evidence
+
+    def _plan(self, groups: list[Group]) -> Plan:
+        kept = ~self.is_flat
+        spread = dict.fromkeys(map(slope_dif, self.focals), kept)
+        if (known := kept & self.is_known).any():
+            spread |= {term: known for term in (LEVEL, SLOPE) if term not in self.tested}
+        if self.may_bend:
+            spread |= dict.fromkeys(BENDS, kept)
+        may_anchor = kept & (self.slope >= LEAST_SLOPE) & (groups[0].n > 0)
+        if self.anchors is not None:
+            may_anchor &= self.anchors
+        compared = groups[1:] or groups
+        anchored = {term: may_anchor & (group.n > 0) for term, group in zip(self.tested, compared, strict=True)}
+        return Plan(spread, anchored, self.anchors is not None)
+
+    def iterate(self, groups: list[Group], pace: Pace) -> State:
+        """One iteration on `groups`, which are the model's or samples of them."""
+        found = [expectation(self.bent, *own) for own in zip(self.curves, self.abilities, groups, strict=True)]
+        terms, slope = self._terms(found), np.maximum(self.slope, LEAST_SLOPE)
+        pivot = float(np.average(terms.place, weights=terms.information))
+        design = shared_terms.design(terms, slope, self.is_known, pivot)
+        shared = Shared(design, self.coefficients, shared_terms.prior_sds(len(groups), self.may_bend))
+        learnt = learn_priors(self._evidence(terms, found, shared), shared, self._plan(groups), slope)
+        target = learnt.evidence.posterior_mean
+        self.slope, self.variance = self.items.slope + target[:, SLOPE], learnt.evidence.variance.copy()
+        tests = [against_clean_items(learnt, term, slope) for term in self.tested]
+        state = State(self.bent, self.curves, self.scales, found, terms, learnt, self.slope, tests)
+
+        information = np.array([one.information for one in found])
+        self.curves = self.curves + pace.step(terms.to_curves(target) - self.curves, information)
+        self.abilities = [one.ability for one in found]
+        coefficients = learnt.shared.coefficients.copy()
+        for group, term in zip(self.focals or [0], self.tested, strict=True):
+            coefficients[shared_terms.shift(group)] += learnt.anchorings[term].origin
+        self.coefficients, self.scales = shared_terms.give_to_abilities(
+            coefficients, self.scales, self.share.mean(axis=1), pivot
+        )
+        if not self.is_known.any():
+            self._keep_scale(found)
+        return state
+
+    def _keep_scale(self, found: list[Expectation]) -> None:
+        """With no pool to set the scale, all examinees together keep the mean and SD that they began with."""
+        thetas = np.concatenate([scale.at(one.ability.nodes) for scale, one in zip(self.scales, found, strict=True)])
+        people = np.concatenate(
+            [one.people / one.people.sum() * size for one, size in zip(found, self.sizes, strict=True)]
+        )
+        mean, sd = moments(thetas, people)
+        first_mean, first_sd = self.first_moments = self.first_moments or (mean, sd)
+        self.scales = [scale.moved(first_mean - mean, np.log(first_sd / sd), mean) for scale in self.scales]
+
+    def settle(self, groups: list[Group], tolerance: float) -> tuple[State, float]:
+        """Iterate until the tests change by less than `tolerance`. Returns the last state and its change."""
+        groups = [group.without(self.is_flat) for group in groups]
+        pace = Pace(len(self.slope))
+        state = self.iterate(groups, pace)
+        for _ in range(_MOST_ITERATIONS):
+            earlier, state = state, self.iterate(groups, pace)
+            # Beyond a z of 3, a change counts in proportion.
+            changes = (state.z - earlier.z) / np.maximum(1, np.abs(state.z) / 3)
+            change = max(np.sqrt(np.mean(changes**2)), abs(state.slope_factor[0] - earlier.slope_factor[0]))
+            if change < tolerance:
                 break
-        if not self.trusts_pool or _pool_echoes_data(found):
-            self.trusts_pool = False
-            self.prior_variance[:, :DIF] = _FREE[:DIF]
+        return state, change
 
-    def _evidence(self) -> _Evidence:
-        linear, precision = np.zeros_like(self.departures), np.zeros((len(self.departures), 4, 4))
-        for to_group, ability, found in zip(_TO_GROUP, self.abilities, self.expect(), strict=True):
-            ability.fit_shape(found.people)
-            linear += found.score @ to_group
-            precision += to_group.T @ found.information @ to_group
-        linear += np.einsum("iab,ib->ia", precision, self.departures)
-        return _Evidence(linear, precision, self.prior_mean, self.prior_variance)
+    def set_aside(self, state: State) -> bool:
+        """Take the items whose slope is too low out of the fit. Returns whether there were any."""
+        is_new = (state.slope < LEAST_SLOPE) & ~self.is_flat
+        highest_slope = state.slope + 2 * np.sqrt(state.learnt.evidence.posterior_variance[:, SLOPE])
+        self.is_flat, self.is_reversed = self.is_flat | is_new, self.is_reversed | (is_new & (highest_slope < 0))
+        return bool(is_new.any())
 
-    def _learn_prior(self, evidence: _Evidence, which: int, design: np.ndarray, prior_sd: list[float]) -> Estimates:
-        """Refit one departure's prior: a mean that is linear in `design`, and a spread."""
-        value, variance = evidence.observed(which)
-        line = Estimates(*weighted_line(value, variance + self.prior_variance[:, which], design, prior_sd))
-        self.prior_mean[:, which] = (line.value @ design).clip(-_FURTHEST[which], _FURTHEST[which])
-        if self.trusts_pool or which == SLOPE_DIF:
-            sd, self.prior_variance[:, which] = fit_spread(value - self.prior_mean[:, which], variance)
-            if which == DRIFT:
-                self.facts["drift_sd"] = sd
-        return line
+    def let_bend(self, state: State) -> None:
+        """From here on the curves may bend, about the straight ones of `state`."""
+        logit = [logits(curves, found.ability.nodes) for curves, found in zip(state.curves, state.found, strict=True)]
+        self.bent = self.bent.centred(np.hstack(logit), np.hstack([found.weight for found in state.found]))
+        self.may_bend = True
 
-    def iterate(self) -> tuple[Line, Estimates]:
-        """One iteration. Returns the shifts' line and the slope differences."""
-        evidence = self._evidence()
-        location, ones = self.items.location, np.ones((1, len(self.departures)))
-        common = self._learn_prior(evidence, DRIFT, np.vstack([ones, location]), [3.0, 0.3])
-        factor = self._learn_prior(evidence, SLOPE_DRIFT, ones, [1.0])
-        mean_slope_dif = self._learn_prior(evidence, SLOPE_DIF, ones, [1.0])
-        # If the focal scale is stretched, its slopes look that much flatter.
-        stretch_prior = -mean_slope_dif.value[0], mean_slope_dif.variance[0] + _MEAN_SLOPE_DIF_SD**2
-        difficulty = location + self.departures[:, DRIFT]
-        line = fit_line(*evidence.observed(DIF), difficulty, stretch_prior, self.anchors)
-        slope = evidence.observed(SLOPE_DIF)
-
-        constant, stretch = np.clip([line.constant, line.stretch], -_LARGEST_MOVE, _LARGEST_MOVE)
-        common_constant, common_stretch = common.value.clip(-_LARGEST_MOVE, _LARGEST_MOVE)
-        self.prior_mean[:, DIF] = constant + stretch * difficulty
-        self._step(evidence.posterior_given(self.prior_mean[:, DIF] + line.dif))
-        self._move_scales(common_constant, common_stretch, constant, stretch)
-        self.facts["log_slope_factor"] = self.prior_mean[0, SLOPE_DRIFT]
-        self.facts["log_slope_factor_se"] = np.sqrt(factor.variance[0] + common.variance[1])
-        return line, Estimates(slope.value + line.stretch, slope.variance + line.stretch_variance)
-
-    def _step(self, target: np.ndarray) -> None:
-        """Go to the target, but less far each time that an item overshoots, as sparse ones do."""
-        step = target - self.prior_mean - self.offset
-        overshot = np.vecdot(step, self.last_step) < -0.5 * np.vecdot(self.last_step, self.last_step)
-        self.pace[overshot] /= 2
-        self.last_step = step * self.pace / np.maximum(1, np.abs(step).max(axis=1, keepdims=True) / _LARGEST_STEP)
-        self.departures = (self.prior_mean + self.offset + self.last_step).clip(-_FURTHEST, _FURTHEST)
-        self.offset = self.departures - self.prior_mean
-
-    def _move_scales(self, constant: float, stretch: float, focal_constant: float, focal_stretch: float) -> None:
-        """Give the abilities what all items have in common. The likelihood is the same; EM would take ages."""
-        location = self.items.location
-        reference = location + self.departures[:, DRIFT]
-        focal = (reference + self.departures[:, DIF] - focal_constant) / (1 + focal_stretch)
-        self.abilities[1].undo(focal_constant, focal_stretch)
-        for ability in self.abilities:
-            ability.undo(constant, stretch)
-        self.departures[:, DRIFT] = (reference - constant) / (1 + stretch) - location
-        self.departures[:, DIF] = (focal - reference) / (1 + stretch)
-        self.prior_mean[:, [DRIFT, DIF]] = 0.0
-        for values in (self.departures, self.prior_mean):
-            values[:, SLOPE_DRIFT] += np.log1p(stretch)
-            values[:, SLOPE_DIF] += np.log1p(focal_stretch)
+    def choose_described_group(self, state: State) -> None:
+        """From here on, hold the pool against the curves of the group that it describes."""
+        members = self.is_known & ~self.is_flat
+        if self.focals and members.any():
+            group = described_group(state.learnt, LEVEL, self.tested, self.share, members)
+            if group is not None:
+                self.share[:, self.is_known] = (np.arange(len(self.groups)) == group)[:, None]
 
 
-def fit_departures(items: Items, groups: list[Responses], anchors: np.ndarray | None, trusts_pool: bool) -> Fit:
-    """`groups` holds the reference and the focal responses to `items`, all of which someone took."""
-    model = _Model(items, groups, anchors, trusts_pool)
-    model.place_abilities()
-    earlier, change = np.full(len(items.slope), np.inf), np.inf
-    for _ in range(_MAX_ITERATIONS):
-        earlier_factor = model.facts.get("log_slope_factor", 0.0)
-        line, slope = model.iterate()
-        z = line.estimate / np.sqrt(line.variance)
-        change = np.sqrt(np.average((z - earlier) ** 2 / np.maximum(1, z**2 / 9), weights=1 / line.variance))
-        earlier = z
-        if max(change, abs(model.facts["log_slope_factor"] - earlier_factor)) < _TOLERANCE:
-            break
-    facts = model.facts | {"rival": line.rival, "last_change": change, "trusts_pool": model.trusts_pool}
-    for name, ability in zip(("reference", "focal"), model.abilities, strict=True):
-        facts[f"{name}_mean"], facts[f"{name}_sd"] = moments(*ability.quadrature)
-    shift = Estimates(line.estimate, line.variance)
-    return Fit(shift, slope, (model.items_of(0), model.items_of(1)), model.abilities, facts)
+def fit_groups(
+    items: Items, groups: list[Group], is_known: np.ndarray, anchors: np.ndarray | None, may_bend: bool = True
+) -> Fit:
+    """Fit the responses of `groups`, the reference group first, to `items`, each of which someone took.
+
+    `is_known` marks the items whose parameters are evidence of their own, not estimates from these responses.
+    `anchors` marks any that are known to be clean. With one group, what is tested is drift from the pool.
+    """
+    model = _Model(items, groups, is_known, anchors)
+    samples = [group.some(_ENOUGH_TO_START / group.n.mean()) for group in groups]
+    straight, change = model.settle(samples, _ROUGHLY)
+    if model.set_aside(straight):
+        straight, change = model.settle(samples, _ROUGHLY)
+    model.choose_described_group(straight)
+    if may_bend:
+        model.let_bend(straight)
+    if samples != groups:
+        model.settle(samples, _ROUGHLY)
+    final, change = model.settle(groups, _SETTLED)
+    model.set_aside(final)
+    return Fit(final, straight, model.is_flat, model.is_reversed, change)

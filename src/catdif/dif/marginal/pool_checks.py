@@ -1,60 +1,82 @@
-"""Gets a pool that suits the responses: calibrated on them, or checked against them."""
+"""Says how the responses depart from the pool, and finds a D that was left out."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from catdif.data.pool import Pool, dichotomous_pool
+from catdif.data.pool import Pool
 from catdif.dif.data import DifData
-from catdif.dif.marginal.mml import can_fit, fit_pool
+from catdif.dif.marginal.fit import State
+from catdif.dif.marginal.mml import joint_fit
+from catdif.dif.marginal.terms import LEVEL, SLOPE
 from catdif.errors import InputError, option
-from catdif.irt.calibration import calibrate
-from catdif.irt.responses import Responses
 
-_WRONG_SCALE = np.log(1.25)
-_NO_SCALE_AT_ALL = np.log(3)
+_NORMAL_METRIC = 1.7
+_NOTABLE_FACTOR = 1.25  # on the slopes: under half of the way from one D to the other
+_NO_FIT_AT_ALL = 3.0
 _SURE = 4.0  # standard errors
-_LARGE_DRIFT = 0.15
-_WRONG_POOL = 0.5
+_LARGE_DRIFT, _WRONG_POOL = 0.15, 0.5  # logits: a few times a bank's usual SE, and half the spread of a bank
+_UNEQUAL_SLOPES = 0.25  # as a share of the usual slope: about the spread of slopes in a bank
 
 
-def calibrated_pool(responses: Responses, names: np.ndarray, model: str) -> tuple[Pool, list[str]]:
-    """The pool, and what a reader must know of it."""
-    found = calibrate(responses, len(names), model)
-    table = dichotomous_pool(names, found.b, None if model == "rasch" else found.a)
-    note = "The calibration had not converged when it stopped. Give a pool if you have one."
-    notes = [] if found.converged else [note]
-    return Pool(table, fitted_to_responses=True, name="calibrated from these responses"), notes
+def _is_near(value: float, target: float) -> bool:
+    return 1 / _NOTABLE_FACTOR < value / target < _NOTABLE_FACTOR
+
+
+def _scale(pool: Pool, state: State) -> tuple[Pool, list[str]]:
+    factor, se = state.slope_factor
+    if _is_near(factor, 1) or abs(factor - 1) < _SURE * se:
+        return pool, []
+    if not 1 / _NO_FIT_AT_ALL < factor < _NO_FIT_AT_ALL:
+        raise InputError(
+            f"The responses do not fit the pool: they show slopes {factor:.2g} times the pool's. Check that it is "
+            "the right pool, that b is difficulty and not easiness, and that a higher response is a better one."
+        )
+    shown = pool.scaling * factor
+    if pool.scaling == 1 and not pool.scaling_was_given and _is_near(shown, _NORMAL_METRIC):
+        return replace(pool, scaling=_NORMAL_METRIC), [
+            f"The pool seems to be on the wrong scale: no D was given, and the responses fit D = {shown:.2f}. These "
+            f"results use D = {_NORMAL_METRIC}. Check that, and say {option('scaling', _NORMAL_METRIC)}."
+        ]
+    causes = [f"a pool calibrated with D = {value:g}" for value in (1, _NORMAL_METRIC) if _is_near(shown, value)]
+    causes += ["guessing that the pool lacks"] if factor < 1 else []
+    cause = f" That can come from {', or from '.join(causes)}." if causes else ""
+    return pool, [
+        f"The items' curves are {factor:.2f} times as steep as the pool says with D = {pool.scaling:g}, which these "
+        f"results keep.{cause}"
+    ]
+
+
+def _scatter_notes(pool: Pool, state: State) -> list[str]:
+    usual_slope = np.median(pool.items.slope[~pool.is_pretest])
+    drift, slope_spread = (state.learnt.spreads.get(term, 0.0) / usual_slope for term in (LEVEL, SLOPE))
+    notes = []
+    if drift > _LARGE_DRIFT:
+        advice = " Check that it is the right pool." if drift > _WRONG_POOL else ""
+        notes.append(f"The pool's difficulties are off by about {drift:.2f} logits (SD) in all groups alike.{advice}")
+    if slope_spread > _UNEQUAL_SLOPES:
+        notes.append(f"The pool's slopes are off by about {slope_spread:.0%} (SD).")
+    return notes
+
+
+def check_pool(pool: Pool, straight: State) -> tuple[Pool, list[str]]:
+    """The pool to go on with, and what a reader must know of it, from a fit whose curves could not bend.
+
+    Only a D that the user did not give is ever changed. Raises InputError if the responses do not fit at all.
+    """
+    checked, notes = _scale(pool, straight)
+    return checked, notes if checked is not pool else notes + _scatter_notes(pool, straight)
 
 
 def checked_scale(data: DifData) -> tuple[DifData, list[str]]:
-    """If the responses show that the pool's D is wrong, go on with the D that they show, and say so."""
-    if not can_fit(data):
+    """`check_pool` for a comparison of groups."""
+    joint = joint_fit(data)
+    if joint is None or joint.fit is None:
         return data, []
-    facts, notes = fit_pool(data).fit.facts, []
-    log_factor = facts["log_slope_factor"]
-    if abs(log_factor) > max(_WRONG_SCALE, _SURE * facts["log_slope_factor_se"]):
-        given, shown = data.pool.scaling, data.pool.scaling * float(np.exp(log_factor))
-        if abs(log_factor) > _NO_SCALE_AT_ALL:
-            raise InputError(
-                f"The responses do not fit the pool: they show slopes {shown / given:.2g} times the pool's. "
-                "Check that it is the right pool, that b is difficulty and not easiness, and that a higher "
-                "response is a better one."
-            )
-        likely = [value for value in (1, 1.7) if abs(np.log(shown / value)) < _WRONG_SCALE]
-        notes.append(
-            f"The pool seems to be on the wrong scale: it was given with D = {given:g}, but the responses fit "
-            f"D = {shown:.2f}, which these results use."
-            + "".join(
-                f" It was probably calibrated with D = {value}: check, and say {option('scaling', value)}."
-                for value in likely
-            )
-        )
-        data = replace(data, pool=replace(data.pool, scaling=shown))
-    if (drift := facts.get("drift_sd", 0.0)) > _LARGE_DRIFT:
-        cause = "Check that it is the right pool. " if drift > _WRONG_POOL else ""
-        notes.append(
-            f"The pool's difficulties are off by about {drift:.2f} logits (SD) in both groups alike. {cause}"
-            "mml allows for that; the other methods take the pool as exact."
-        )
+    pool, notes = check_pool(data.pool, joint.fit.straight)
+    if pool is not data.pool:
+        data, further_notes = checked_scale(replace(data, pool=pool))
+        return data, notes + further_notes
+    if notes:
+        notes[-1] += " mml allows for that; the other methods take the pool as exact."
     return data, notes
