@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -8,7 +9,7 @@ import pytest
 from scipy.stats import false_discovery_control
 from support import catdif, read_items, simulated
 
-from catdif import InputError, screen
+from catdif import InputError, review, screen
 from catdif.dif.registry import METHODS
 
 pytestmark = pytest.mark.filterwarnings("ignore:m6", "ignore:With no position", "ignore:Read ")
@@ -86,13 +87,21 @@ def test_abilities_are_used_when_given_and_recomputed_when_not(frames):
     assert (p_values(log.assign(theta_final=log["theta_true"])) - p_values(log)).abs().max() > 0.2
 
 
-@pytest.mark.parametrize(("true", "given"), [(1.7, 1.0), (1.0, 1.7)])
-def test_a_pool_on_the_wrong_scale_is_noticed(true, given):
+@pytest.mark.parametrize(
+    ("true", "given", "note", "used"),
+    [
+        (1.7, {}, "wrong scale.*scaling=1.7", 1.7),
+        (1.7, {"scaling": 1}, "which these results keep.*calibrated with D = 1.7", 1),
+        (1.0, {"scaling": 1.7}, "which these results keep.*calibrated with D = 1,", 1.7),
+    ],
+)
+def test_a_wrong_scale_is_noticed_and_mended_unless_it_was_given(true, given, note, used):
     data, _ = simulated(scaling=true, max_exposure=0.2, impact=1)
     log = data.log.to_frame(data.pool.names)[["examinee", "group", "item", "response"]]
-    with pytest.warns(UserWarning, match=f"wrong scale.*scaling={true:g}"):
-        table = screen(log, data.pool.table, focal="F", scaling=given, methods=["rdif-r"])
-    assert (table.groupby("method")["flagged"].sum() <= 2).all()
+    found = review(log, data.pool.table, focal="F", **given)
+    assert re.search(note, found.notes[0])
+    assert found._screening.comparisons[0].data.pool.scaling == used
+    assert found.table["flagged"].sum() <= 1
 
 
 def test_easiness_given_as_difficulty_is_refused(frames):
@@ -116,9 +125,10 @@ def test_more_than_two_groups(frames):
         screen(log, pool, focal="F")
     table = screen(log, pool, reference="R")
     assert table.groupby("focal")["flagged"].sum().gt(4).to_dict() == {"F": True, "X": False}
-    np.testing.assert_array_equal(
-        table[table["focal"] == "F"]["p"], screen(log[log["group"] != "X"], pool, focal="F")["p"]
-    )
+    together, alone = table[table["focal"] == "F"], screen(log[log["group"] != "X"], pool, focal="F")
+    assert together["statistic"].corr(alone["statistic"]) > 0.99
+    assert (together.query("flagged")["p_all_groups"] < 0.01).all()
+    assert together["p_all_groups"][together["p"] > 0.05].lt(0.05).mean() < 0.1
 
 
 @pytest.mark.parametrize("model", ["rasch", "2pl"])

@@ -224,15 +224,15 @@ def test_a_flagged_items_curves_are_each_groups_true_ones(exam, review, item):
 
 
 def test_the_notes_measure_a_wrong_scale_and_drift(exam):
-    def notes(pool, scaling):
+    def notes(pool, **scaling):
         with pytest.warns(UserWarning) as caught:
-            screen(exam.log[exam.log["examinee"] % 2 == 0], pool, focal="F", scaling=scaling)
+            screen(exam.log[exam.log["examinee"] % 2 == 0], pool, focal="F", **scaling)
         return " ".join(str(note.message) for note in caught)
 
-    assert numbers_after(notes(exam.pool, 1), "the responses fit D =", 1) == approx([D], abs=0.1)
+    assert numbers_after(notes(exam.pool), "the responses fit D =", 1) == approx([D], abs=0.1)
     errors = np.random.default_rng(4).normal(0, 0.22, 60)
     drifted = exam.pool.assign(b=exam.pool["b"] + errors)
-    assert numbers_after(notes(drifted, D), "are off by about", 1) == approx([errors.std()], abs=0.04)
+    assert numbers_after(notes(drifted, scaling=D), "are off by about", 1) == approx([errors.std()], abs=0.04)
 
 
 def test_alpha_and_min_effect_each_decide_some_flags(exam, small_log, screened):

@@ -25,9 +25,9 @@ _CLEARANCE = 2 * NEGLIGIBLE_WIDTH  # nearer than this, biased items could not be
 _DISTANCE_SD = 0.44  # the prior of the distance between the places then peaks at 0.64, where ETS's class C begins
 _NOTABLE_DOUBT = 0.1  # an SD in logits, which alone makes an interval nearly as wide as the least shift that is flagged
 _TRIMMED, _VARIANCE_LEFT = 0.1, 0.438  # the second is the variance of a standard normal so trimmed
-_QUARTER = 0.25
-_N_PLACES = 25
-_NEGLIGIBLE_WEIGHT = 1e-7  # of a point of the grid, of which there are about 100,000
+_WIDTH_TRIMMED = 0.25  # with few items a width's posterior has a long upper tail, which would decide its mean
+_N_PLACES, _STRIDES = 25, (1, 3, 6)  # biased items of each further width need only every so many of the places
+_NEGLIGIBLE_WEIGHT = 1e-6  # of a point of the grid, of which some 30,000 have any
 _RUN = 64  # so many densities can be multiplied before their product leaves the range of a float
 
 
@@ -58,13 +58,13 @@ class _Memberships(NamedTuple):
 
 
 @kernel
-def _add_log_likelihoods(grid: _Grid, mixed: np.ndarray) -> None:
+def _add_log_likelihoods(grid: _Grid) -> None:
     for origin, other, width, further, index in np.ndindex(grid.weight.shape):
         share, clean, biased = grid.shares[index], grid.density[origin, width, 0], grid.density[other, width, further]
         if grid.weight[origin, other, width, further, index] == -np.inf:
             continue
         total = 0.0
-        for first in range(0, len(mixed), _RUN):  # one logarithm for each item would be most of the time
+        for first in range(0, len(clean), _RUN):  # one logarithm for each item would be most of the time
             some_clean, some_biased, product = clean[first : first + _RUN], biased[first : first + _RUN], 1.0
             for item in range(len(some_clean)):
                 product *= (1 - share) * some_clean[item] + share * some_biased[item] + _OUTLIER_SHARE
@@ -101,20 +101,22 @@ def _places(observed: Estimates, slope: np.ndarray) -> np.ndarray:
 
 def _log_prior(places: np.ndarray, typical_slope: float, shares: np.ndarray) -> np.ndarray:
     """Over the grid. The origin's own prior is flat."""
-    spacing = np.gradient(places)
     distance = np.abs(places[:, None] - places) * typical_slope
     # Biased items of one sign lie clear of the clean ones, at a distance that has a Rayleigh prior beyond that.
     beyond = (distance - _CLEARANCE).clip(0) / _DISTANCE_SD
     apart = beyond * np.exp(-(beyond**2) / 2) / 2
     around = np.exp(-((distance / _DISTANCE_SD) ** 2) / 2) / np.sqrt(2 * np.pi)  # those of both signs
-    other_place = np.stack([apart, apart, around], axis=2) * (spacing * typical_slope / _DISTANCE_SD)[:, None]
-    prior = np.zeros((_N_PLACES, _N_PLACES, len(_CLEAN_WIDTHS), len(_FURTHER_WIDTHS), len(shares)))
+    covered = np.zeros((_N_PLACES, len(_FURTHER_WIDTHS)))
+    for further, stride in enumerate(_STRIDES):
+        covered[::stride, further] = np.gradient(places[::stride]) * typical_slope / _DISTANCE_SD
+    other_place = np.stack([apart, apart, around], axis=2) * covered
+    prior = np.zeros((_N_PLACES, _N_PLACES, 1, len(_FURTHER_WIDTHS), len(shares)))
     share_prior = half_on_none(len(_BIASED_SHARES))
     prior[..., 1:] = other_place[:, :, None, :, None] * share_prior[1 : len(shares)] / len(_FURTHER_WIDTHS)
     prior[:, 0, :, 0, 0] = share_prior[0]  # with no biased items, their place and width mean nothing
-    prior *= spacing[:, None, None, None, None] * _CLEAN_WIDTH_PRIOR[:, None, None]
+    prior *= np.gradient(places)[:, None, None, None, None]
     with np.errstate(divide="ignore"):
-        return np.log(prior)
+        return np.log(prior) + np.log(_CLEAN_WIDTH_PRIOR)[:, None, None]
 
 
 def _mean_and_variance(values: np.ndarray, weights: np.ndarray) -> Estimates:
@@ -149,7 +151,7 @@ def _locate(observed: Estimates, slope: np.ndarray, all_clean: bool) -> Anchorin
     density = density.clip(1e-12, 1e4)  # which `_RUN` relies on
 
     grid = _Grid(density, shares, _log_prior(places, float(np.median(slope)), shares))
-    _add_log_likelihoods(grid, np.empty(len(slope)))
+    _add_log_likelihoods(grid)
     np.exp(grid.weight - grid.weight.max(), out=grid.weight)
     np.divide(grid.weight, grid.weight.sum(), out=grid.weight)
     sums = _Memberships(np.zeros(density[:, :, 0].shape), np.zeros(density[:, :, 0].shape), np.zeros(density.shape))
@@ -165,8 +167,7 @@ def _locate(observed: Estimates, slope: np.ndarray, all_clean: bool) -> Anchorin
 
     without_item = sums.anywhere / sums.anywhere.sum(axis=(0, 1))
     origin_without = _summary(places, without_item.sum(axis=1))
-    # With few items, a width's posterior has a long upper tail, which would decide its mean.
-    scatter = np.minimum(_CLEAN_WIDTHS, NEGLIGIBLE_WIDTH) ** 2 @ _middle(without_item.sum(axis=0), _QUARTER)
+    scatter = np.minimum(_CLEAN_WIDTHS, NEGLIGIBLE_WIDTH) ** 2 @ _middle(without_item.sum(axis=0), _WIDTH_TRIMMED)
     by_origin_and_width = grid.weight.sum(axis=(1, 3, 4))
     origin = _summary(places, by_origin_and_width.sum(axis=1))
     further_doubt = origin.variance - 1 / (slope**2 @ precision)
@@ -188,6 +189,8 @@ def locate(observed: Estimates, slope: np.ndarray, members: np.ndarray, all_clea
     outliers' prior.
     """
     members = members if members.any() else np.ones_like(members)  # then nothing is tested, but the fit goes on
+    # An item with a hundredth of the best ones' information says nothing of the origin, and only costs time.
+    members = members & (observed.variance <= 100 * np.quantile(observed.variance[members], 0.1))
     found = _locate(observed.of(members), slope[members], all_clean)
     clean_mean = slope * found.origin
     prior = Estimates(clean_mean.copy(), np.full(len(slope), OUTLIER_SD**2))

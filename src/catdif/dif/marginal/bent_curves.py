@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from catdif.irt.curves import curves
 from catdif.irt.frozen import frozen
@@ -19,6 +18,7 @@ HINGES = slice(2, 2 + len(KNOTS))
 SPACING = HINGES.stop  # added to the distance between steps, in log odds; nothing to a 0/1 item
 N_PARAMETERS = SPACING + 1
 
+_FURTHEST_TILT = 200.0  # keeps its exponential finite
 _LEAST_PROBABILITY = 1e-30  # keeps its logarithm and its inverse finite
 
 
@@ -26,7 +26,7 @@ class Tables(NamedTuple):
     """One group's curves at its nodes. A category that an item lacks has the least probability."""
 
     probability: np.ndarray  # [item, category, node]
-    score: np.ndarray  # [item, category, parameter, node]: d log P / d parameter
+    score: np.ndarray  # [item, category, parameter in use, node]: d log P / d parameter
 
 
 class BentItems(NamedTuple):
@@ -36,12 +36,14 @@ class BentItems(NamedTuple):
     """
 
     items: Items
-    line: np.ndarray  # [item, hinge, 2]: its height at a logit of 0, and its gradient
+    line: np.ndarray | None = None  # [item, hinge, 2]: its height at a logit of 0, and its gradient. None: no bends
 
-    @classmethod
-    def straight(cls, items: Items) -> "BentItems":
-        """For as long as the hinges are not used."""
-        return cls(items, np.zeros((len(items.slope), len(KNOTS), 2)))
+    @property
+    def n_in_use(self) -> int:
+        """How many of a curve's parameters, from the first on, have any effect."""
+        if self.line is None:
+            return HINGES.start
+        return N_PARAMETERS if self.items.n_categories > 2 else SPACING
 
     def centred(self, logit: np.ndarray, weight: np.ndarray) -> "BentItems":
         """With the lines that fit the hinges best at logit[item, point], by least squares with weight[item, point]."""
@@ -52,7 +54,7 @@ class BentItems(NamedTuple):
 
     def take(self, chosen: np.ndarray) -> "BentItems":
         """The items that a mask or indices choose."""
-        return BentItems(self.items.take(chosen), self.line[chosen])
+        return BentItems(self.items.take(chosen), None if self.line is None else self.line[chosen])
 
 
 def logits(parameters: np.ndarray, nodes: np.ndarray) -> np.ndarray:
@@ -72,33 +74,33 @@ def _hinges(logit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each hinge's height and its derivative, as [item, hinge, node], at logit[item, node]."""
     direction = np.sign(KNOTS)[:, None]
     beyond_knot = _SHARPNESS * direction * (logit[:, None, :] - KNOTS[:, None])
-    height = np.maximum(beyond_knot, 0) + np.log1p(np.exp(-np.abs(beyond_knot)))
-    return height / _SHARPNESS, direction * expit(beyond_knot)
+    odds = np.exp(np.minimum(beyond_knot, _FURTHEST_TILT))
+    return np.log(1 + odds) / _SHARPNESS, direction * (odds / (1 + odds))
 
 
 def tabulate(bent: BentItems, parameters: np.ndarray, nodes: np.ndarray) -> Tables:
     """The curves that parameters[item, parameter] give the items, at `nodes`."""
-    items, logit = bent.items, logits(parameters, nodes)
-    straight_items = _at_own_logit(items, parameters)
+    straight_items = _at_own_logit(bent.items, parameters)
     straight = curves(straight_items, nodes)
-    heights, derivatives = _hinges(logit)
-    heights -= bent.line[:, :, [0]] + bent.line[:, :, [1]] * logit[:, None]
-    derivatives -= bent.line[:, :, [1]]
-    bend, bend_derivative = (parameters[:, None, HINGES] @ values for values in (heights, derivatives))
-
-    category = np.arange(items.n_categories)[:, None]
-    middleness = (category * (items.top_score[:, None, None] - category)).clip(0) / 2
-    tilt = category * bend + middleness * parameters[:, SPACING, None, None]
-    weight = straight.probability * np.exp(tilt.clip(-200, 200))
-    probability = weight / weight.sum(axis=1, keepdims=True)
+    probability, by_logit = straight.probability, straight.theta_score / straight_items.slope[:, None, None]
+    score = np.empty((*probability.shape[:2], bent.n_in_use, len(nodes)))
 
     def centred(values: np.ndarray) -> np.ndarray:
         return values - (probability * values).sum(axis=1, keepdims=True)
 
-    by_logit = centred(straight.theta_score / straight_items.slope[:, None, None] + category * bend_derivative)
-    score = np.empty((*probability.shape[:2], N_PARAMETERS, len(nodes)))
-    score[:, :, INTERCEPT] = by_logit
-    score[:, :, GRADIENT] = by_logit * nodes
-    score[:, :, HINGES] = centred(category)[:, :, None] * heights[:, None]
-    score[:, :, SPACING] = centred(middleness)
+    if bent.line is not None:
+        logit = logits(parameters, nodes)
+        heights, derivatives = _hinges(logit)
+        heights -= bent.line[:, :, [0]] + bent.line[:, :, [1]] * logit[:, None]
+        derivatives -= bent.line[:, :, [1]]
+        bend, bend_derivative = (parameters[:, None, HINGES] @ values for values in (heights, derivatives))
+        category = np.arange(bent.items.n_categories)[:, None]
+        middleness = (category * (bent.items.top_score[:, None, None] - category)).clip(0) / 2
+        tilt = category * bend + middleness * parameters[:, SPACING, None, None]
+        probability = probability * np.exp(tilt.clip(-_FURTHEST_TILT, _FURTHEST_TILT))
+        probability /= probability.sum(axis=1, keepdims=True)
+        by_logit = centred(by_logit + category * bend_derivative)
+        score[:, :, HINGES] = centred(category)[:, :, None] * heights[:, None]
+        score[:, :, SPACING:] = centred(middleness)[:, :, None]
+    score[:, :, INTERCEPT], score[:, :, GRADIENT] = by_logit, by_logit * nodes
     return Tables(np.maximum(probability, _LEAST_PROBABILITY), score)

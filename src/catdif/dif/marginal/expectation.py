@@ -9,7 +9,6 @@ import numpy as np
 from catdif._runtime.compiled import inlined, kernel
 from catdif.dif.marginal.ability import Ability, Run
 from catdif.dif.marginal.bent_curves import N_PARAMETERS, BentItems, Tables, tabulate
-from catdif.irt.items import Items
 from catdif.irt.posteriors import add_expected_counts, posteriors
 from catdif.irt.responses import Responses
 
@@ -77,7 +76,7 @@ class _Sums(NamedTuple):
     n_used: np.ndarray
     information: np.ndarray  # the lower triangle
     others: np.ndarray  # working space: the posterior given the other responses
-    gradient: np.ndarray  # working space
+    gradient: np.ndarray  # working space, as long as there are parameters in use
 
 
 @inlined
@@ -88,7 +87,7 @@ def _support(weights: np.ndarray) -> tuple[int, int]:
         first += 1
     while weights[end - 1] < _NEGLIGIBLE_WEIGHT:
         end -= 1
-    size = min((end - first + 15) // 16 * 16, len(weights))
+    size = min((end - first + 3) // 4 * 4, len(weights))
     first = min(first, len(weights) - size)
     return first, first + size
 
@@ -121,7 +120,7 @@ def _add_information(curves: _Curves, responses: Responses, weights: np.ndarray,
                 chance = _dot(others, curves.probability[item, category][first:end]) / total
                 variance = chance * (1 - chance) if is_dichotomous else chance
                 weight = 1 / (max(variance, 1e-12) * total**2)
-                for one in range(N_PARAMETERS):
+                for one in range(len(out.gradient)):
                     out.gradient[one] = _dot(others, curves.derivative[item, category, one][first:end])
                     for other in range(one + 1):
                         out.information[item, one, other] += weight * out.gradient[one] * out.gradient[other]
@@ -130,13 +129,13 @@ def _add_information(curves: _Curves, responses: Responses, weights: np.ndarray,
 class _Information:
     """Sums each item's information over enough of its responses."""
 
-    def __init__(self, items: Items, tables: Tables, group: Group) -> None:
+    def __init__(self, bent: BentItems, tables: Tables, group: Group) -> None:
         n_items, _, n_nodes = tables.probability.shape
         self._n = group.n
-        self._curves = _Curves(items.top_score, tables.probability, tables.score * tables.probability[:, :, None])
+        self._curves = _Curves(bent.items.top_score, tables.probability, tables.score * tables.probability[:, :, None])
         share = _ENOUGH_FOR_INFORMATION / np.maximum(group.n, 1)
         totals = np.zeros(n_items), np.zeros((n_items, N_PARAMETERS, N_PARAMETERS))
-        self._sums = _Sums(share, *totals, np.empty(n_nodes), np.empty(N_PARAMETERS))
+        self._sums = _Sums(share, *totals, np.empty(n_nodes), np.empty(bent.n_in_use))
 
     def add(self, responses: Responses, weights: np.ndarray, lot: np.ndarray) -> None:
         _add_information(self._curves, responses, weights, lot, self._sums)
@@ -160,9 +159,11 @@ def expectation(bent: BentItems, parameters: np.ndarray, ability: Ability, group
     ability = ability.improved(runs)
 
     counts, people = np.zeros_like(log_probability), np.zeros(len(ability.nodes))
-    information = _Information(bent.items, tables, group)
+    information = _Information(bent, tables, group)
     for (members, responses), run in zip(blocks, runs, strict=True):
         people += run.posterior.sum(axis=0)
         add_expected_counts(responses, run.posterior, counts)
         information.add(responses, run.posterior, group.lot[members])
-    return Expectation(ability, people, counts, np.einsum("ikpq,ikq->ip", tables.score, counts), information.total())
+    score = np.zeros((len(counts), N_PARAMETERS))
+    score[:, : bent.n_in_use] = np.matvec(tables.score, counts).sum(axis=1)
+    return Expectation(ability, people, counts, score, information.total())

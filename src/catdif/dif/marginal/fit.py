@@ -27,6 +27,7 @@ _ENOUGH_TO_START = 2000  # responses to the average item from each group, for al
 _MOST_ITERATIONS = 40
 # On the root mean square change of the items' z.
 _ROUGHLY, _SETTLED = 0.15, 0.02
+_FACTOR_SETTLED = 0.02
 
 
 class State(NamedTuple):
@@ -93,13 +94,17 @@ class _Model:
         self.slope = items.slope
         n = np.array([group.n for group in groups])
         self.share = n / n.sum(axis=0)
-        self.bent, self.may_bend = BentItems.straight(items), False
+        self.bent = BentItems(items)
         self.sizes = [group.responses.n_examinees for group in groups]
         self.first_moments: tuple[float, float] | None = None
 
         self.coefficients = np.zeros(shared_terms.shift(len(groups)))
         self.variance = np.zeros((len(items.slope), dif(len(groups))))
         self.variance[:, [LEVEL, SLOPE]] = _STARTING_VARIANCE
+
+    @property
+    def may_bend(self) -> bool:
+        return self.bent.line is not None
 
     def _terms(self, found: list[Expectation]) -> Terms:
         each = np.array([one.information for one in found])
@@ -181,8 +186,9 @@ class _Model:
             earlier, state = state, self.iterate(groups, pace)
             # Beyond a z of 3, a change counts in proportion.
             changes = (state.z - earlier.z) / np.maximum(1, np.abs(state.z) / 3)
-            change = max(np.sqrt(np.mean(changes**2)), abs(state.slope_factor[0] - earlier.slope_factor[0]))
-            if change < tolerance:
+            change = np.sqrt(np.mean(changes**2))
+            # The tests hardly feel a factor on the pool's slopes, so they can settle well before it has.
+            if change < tolerance and abs(state.slope_factor[0] - earlier.slope_factor[0]) < _FACTOR_SETTLED:
                 break
         return state, change
 
@@ -197,7 +203,6 @@ class _Model:
         """From here on the curves may bend, about the straight ones of `state`."""
         logit = [logits(curves, found.ability.nodes) for curves, found in zip(state.curves, state.found, strict=True)]
         self.bent = self.bent.centred(np.hstack(logit), np.hstack([found.weight for found in state.found]))
-        self.may_bend = True
 
     def choose_described_group(self, state: State) -> None:
         """From here on, hold the pool against the curves of the group that it describes."""

@@ -8,11 +8,11 @@ import numpy as np
 from catdif.dif.marginal.anchoring import Anchoring, locate
 from catdif.dif.marginal.evidence import Estimates, Evidence
 from catdif.dif.marginal.shrinkage import fit_spread
-from catdif.dif.marginal.terms import BENDS
+from catdif.dif.marginal.terms import HINGE_TERMS
 
 # The largest spreads. A pool that is off by an SD of ability says next to nothing. Hinges from none to the whole of
 # a curve's slope, shared between two of them, have an SD of a quarter.
-_REACH, _BEND_REACH = 1.0, 0.25
+_REACH, _HINGE_REACH = 1.0, 0.25
 OPEN_VARIANCE = 3.0**2  # of a term that is left to the data: 3 in log odds takes a chance of .5 to .95
 
 
@@ -53,7 +53,7 @@ def learn_priors(evidence: Evidence, shared: Shared, plan: Plan, slope: np.ndarr
         evidence.set_variance(term, OPEN_VARIANCE)
     spreads = {}
     for term, members in plan.spread.items():
-        spread = fit_spread(evidence.observed(term).of(members), _BEND_REACH if term in BENDS else _REACH)
+        spread = fit_spread(evidence.observed(term).of(members), _HINGE_REACH if term in HINGE_TERMS else _REACH)
         variance = evidence.variance[:, term].copy()
         spreads[term], variance[members] = spread.sd, spread.variance
         evidence.set_variance(term, variance)

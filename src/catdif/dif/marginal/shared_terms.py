@@ -45,7 +45,7 @@ def design(terms: Terms, slope: np.ndarray, is_known: np.ndarray, pivot: float) 
     items, n_groups = terms.items, len(terms.scales)
     columns = np.zeros((len(slope), terms.n_terms, shift(n_groups)))
     pool_slope = items.slope * is_known
-    step_range = np.nanmax(items.steps, axis=1) - np.nanmin(items.steps, axis=1)
+    step_range = items.steps[np.arange(len(slope)), items.top_score - 1] - items.steps[:, 0]
     columns[:, LEVEL, FACTOR] = pool_slope * (np.median(items.location) - items.location)
     columns[:, SPACING, FACTOR] = pool_slope * step_range / np.maximum(items.top_score - 1, 1)
     columns[:, HINGES, MEAN_HINGES] = np.eye(len(KNOTS))

@@ -11,11 +11,12 @@ from functools import cached_property
 import numpy as np
 
 from catdif.dif.marginal.ability import Scale
-from catdif.dif.marginal.bent_curves import GRADIENT, HINGES, INTERCEPT, N_PARAMETERS
+from catdif.dif.marginal.bent_curves import GRADIENT, HINGES, INTERCEPT, N_PARAMETERS, SPACING
 from catdif.irt.items import Items
 
 LEVEL, SLOPE = INTERCEPT, GRADIENT
-BENDS = range(HINGES.start, N_PARAMETERS)
+HINGE_TERMS = range(HINGES.start, HINGES.stop)
+BENDS = [*HINGE_TERMS, SPACING]
 
 
 def dif(focal: int) -> int:
