@@ -42,6 +42,8 @@ class Answers(NamedTuple):
 
     def of_items(self, chosen: np.ndarray) -> "Answers":
         """The same generated examinees, before just the items that a mask chooses."""
+        if chosen.all():
+            return self
         *of_items, hurried_from = self.departures
         departures = Departures._make([*(values[chosen] for values in of_items), hurried_from])
         return self._replace(true_items=self.true_items.take(np.tile(chosen, 2)), departures=departures)

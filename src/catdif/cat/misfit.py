@@ -18,9 +18,9 @@ _HURRY_BEGINS = (0.6, 0.9)  # as a share of the test's length
 
 def item_domains(pool: Pool, misfit: Misfit) -> np.ndarray:
     """Each item's domain, counted from 0. Raises InputError if the attribute cannot give domains."""
-    attributes = pool.attributes
     if misfit.domain_correlation == 1:
         return np.zeros(len(pool), np.int64)
+    attributes = pool.attributes
     if misfit.domain_attribute is None and attributes.columns.empty:
         return np.arange(len(pool)) % _ARBITRARY_DOMAINS
     name = (misfit.domain_attribute or attributes.columns[0]).lower()

@@ -56,6 +56,8 @@ def lenders(pool: Pool) -> dict[int, np.ndarray]:
 
 def true_items(pool: Pool, rng: np.random.Generator) -> Items:
     """The pool's items. A row with no parameters behaves like one of its `lenders`, drawn at random."""
+    if pool.has_parameters.all():
+        return pool.items
     source = np.arange(len(pool))
     for item, candidates in lenders(pool).items():
         source[item] = rng.choice(candidates)
