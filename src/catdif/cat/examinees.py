@@ -15,12 +15,9 @@ class Examinees(NamedTuple):
     """An entry an examinee."""
 
     group: pd.Categorical
+    is_focal: np.ndarray
     theta: np.ndarray
     start: Start
-
-    @property
-    def is_focal(self) -> np.ndarray:
-        return np.array(self.group == FOCAL)
 
 
 def group_names(n_groups: int) -> list[str]:
@@ -56,4 +53,4 @@ def draw_examinees(population: Population, stream: Streams) -> Examinees:
         noise = np.sqrt(1 - correlation**2) * stream("earlier score").normal(size=len(group))
         start = Start(mean + sd * (correlation * standard + noise), float(np.sqrt(2 * (1 - correlation))))
     labels = pd.Categorical.from_codes(group.astype(np.int8), group_names(n_groups))
-    return Examinees(labels, mean + sd * standard, start)
+    return Examinees(labels, group == 1, mean + sd * standard, start)

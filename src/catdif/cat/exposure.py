@@ -76,4 +76,6 @@ def quota(rate: float, examinees_so_far: int, final_quota: int) -> int:
 @inlined
 def group_size(sizes: np.ndarray, nodes: np.ndarray, theta: float) -> int:
     """How many of the best items to draw among, in θ's band of the range of the `nodes`."""
+    if len(sizes) == 1:
+        return sizes[0]
     return sizes[min(int((theta - nodes[0]) / (nodes[-1] - nodes[0]) * len(sizes)), len(sizes) - 1)]

@@ -55,6 +55,8 @@ def draw_drift(n_items: int, misfit: Misfit, stream: Streams) -> np.ndarray:
 
 def with_true_slopes(items: Items, misfit: Misfit, stream: Streams) -> Items:
     """The items with lognormal errors in their slopes."""
+    if not misfit.slope_drift:
+        return items
     return items.changed(factor=np.exp(misfit.slope_drift * stream("slopes").normal(size=len(items.slope))))
 
 
