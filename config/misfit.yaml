@@ -20,7 +20,7 @@ bundles:
     hurried endings: {hurried_share: 0.15}
     earlier score: {start_correlation: 0.8}
     miskeyed items: {miskeyed_share: 0.03}
-    all: &all
+    all misfits: &all
       guessing: 0.2
       slips: 0.05
       slope_drift: 0.3
@@ -28,7 +28,7 @@ bundles:
       hurried_share: 0.15
       start_correlation: 0.8
       miskeyed_share: 0.03
-    all and no pool: {<<: *all, pool_known: false}
+    all misfits and no pool: {<<: *all, pool_known: false}
   test:
     2PL form of 40: {pool: generated-2pl-40, selection: fixed-form, length: 40}
     2PL CAT: &cat {pool: generated-2pl-150, selection: max-information, length: 25, max_exposure: 0.25}
@@ -48,7 +48,7 @@ bundles:
     100 in F of 6 groups: {focal_share: 0.02, n_groups: 6}
 
 factors:
-  # Each misfit alone. An earlier score and a route steer only tests that adapt.
+  # Each misfit alone. An earlier score steers only a test that adapts.
   - misfit: [no misfit, guessing and slips, no pool, content domains, hurried endings, miskeyed items]
     test: [2PL form of 40]
     dif_share: &dif [0, 0.2]
@@ -62,19 +62,23 @@ factors:
   - {misfit: [unequal slopes], test: [Rasch CAT], dif_share: *dif, replications: 6}
 
   # All together, on each kind of test
-  - {misfit: [all], test: [Rasch form of 12], dif_share: *dif, replications: 30}
-  - {misfit: [all], test: [Rasch form of 40, Rasch multistage], dif_share: *dif, replications: 10}
-  - {misfit: [all], test: [Rasch form of 60, Rasch CAT], dif_share: *dif, replications: 6}
-  - {misfit: [all and no pool], test: [Rasch form of 40], dif_share: *dif, replications: 10}
-  - {misfit: [all and no pool], test: [Rasch CAT], dif_share: *dif, replications: 6}
-  - {misfit: [all], test: [graded form of 20], dif_share: *dif, replications: 15}
-  - {misfit: [all], test: [GPCM CAT, Rasch CAT with pretest], dif_share: *dif, replications: 8}
+  - {misfit: [all misfits], test: [Rasch form of 12], dif_share: *dif, replications: 30}
+  - {misfit: [all misfits], test: [Rasch form of 40, Rasch multistage], dif_share: *dif, replications: 10}
+  - {misfit: [all misfits], test: [Rasch form of 60, Rasch CAT], dif_share: *dif, replications: 6}
+  - {misfit: [all misfits and no pool], test: [Rasch form of 40], dif_share: *dif, replications: 10}
+  - {misfit: [all misfits and no pool], test: [Rasch CAT], dif_share: *dif, replications: 6}
+  - {misfit: [all misfits], test: [graded form of 20], dif_share: *dif, replications: 15}
+  - {misfit: [all misfits], test: [GPCM CAT, Rasch CAT with pretest], dif_share: *dif, replications: 8}
 
   # All together, in other samples
-  - {misfit: [all], test: [Rasch form of 40], sample: ["1,000 examinees"], dif_share: *dif, replications: 20}
-  - {misfit: [all], test: [Rasch CAT], sample: ["100,000 examinees"], dif_share: *dif, replications: 2}
-  - {misfit: [all], test: [Rasch form of 40], sample: ["100,000 examinees"], dif_share: [0.2], replications: 2}
-  - misfit: [all]
+  - misfit: [all misfits]
+    test: [Rasch form of 40, Rasch CAT]
+    sample: ["1,000 examinees"]
+    dif_share: *dif
+    replications: 15
+  - {misfit: [all misfits], test: [Rasch CAT], sample: ["100,000 examinees"], dif_share: *dif, replications: 2}
+  - {misfit: [all misfits], test: [Rasch form of 40], sample: ["100,000 examinees"], dif_share: [0.2], replications: 2}
+  - misfit: [all misfits]
     test: [Rasch form of 40]
     sample: [100 in F of 2 groups, 100 in F of 6 groups]
     dif_share: *dif

@@ -4,13 +4,20 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import false_discovery_control
 from support import DATA, ROOT, catdif
 
-from catdif._runtime.sources import sources_of
+from catdif import simulate
+from catdif._runtime.sources import digest, sources_of
+from catdif.dif.flagging import adjusted_p
 from catdif.dif.registry import METHODS
 from catdif.errors import InputError
 from catdif.montecarlo.config import expand
+from catdif.montecarlo.report.figures import condition_labels
 from catdif.montecarlo.report.results import Design
+from catdif.montecarlo.report.tables import readable
 from catdif.montecarlo.settings import stream_key
 from catdif.montecarlo.summaries import Criteria, Stored, summarize
 from catdif.papers.published import compare_rates, papers_conditions, published
@@ -59,6 +66,12 @@ def test_every_fault_of_a_config_is_in_one_message():
         ((DATA / "reading/pool80.yaml").read_text(encoding="utf-8"), "the example: The pool ran out of eligible items"),
         ("example: {model_item: ghost}", "ghost is not in the pool"),
         ("posthoc: {missing: [9]}", "the key missing does nothing without the key responses"),
+        ("{bundles: {test: {short: {lenght: 5}}}, factors: {test: [short]}}", "bundles.test.short.lenght: unknown key"),
+        ("{bundles: {test: {short: {length: 5}}}, factors: {test: [long]}}", "'long' is not a level of bundles.test"),
+        ("{bundles: {test: {short: {length: 5}}}, factors: {test: [short], length: [9]}}", "so does the factor test"),
+        ("{bundles: {test: {short: {length: 5}}}}", "bundles.test: does nothing"),
+        ("{bundles: {length: {short: {length: 5}}}}", "bundles.length: needs a name"),
+        ("factors: {replications: [5, 10]}", "factors.replications: [5, 10] is not a whole number"),
         ("methods: [absent.py]", "absent.py: No such file"),
     ],
 )
@@ -72,6 +85,38 @@ def test_numbers_that_yaml_leaves_as_text_and_settings_that_some_conditions_use(
     (here / "my.yaml").write_text("{alpha: 1e-3, name: 2024, dif_size: 6e-1, factors: {dif_share: [0, 2e-1]}}")
     study = expand(read_yaml(here / "my.yaml"), "my.yaml")
     assert (study.name, study.config["alpha"], list(study.conditions)) == ("2024", 0.001, ["share0", "share0.2"])
+
+
+def test_bundles_name_their_conditions_and_a_design_has_its_own_replications():
+    bundles = {"test": {"Short form": {"length": 5, "selection": "fixed-form"}, "CAT": {}}}
+    designs = [{"test": ["Short form", "CAT"], "replications": 7}, {"start_correlation": [0.5], "pool_known": [False]}]
+    study = expand({"bundles": bundles, "factors": designs, "replications_per_job": 4, "replications": 3}, "a.yaml")
+    assert [(name, study.batches(name)) for name in study.conditions] == [
+        ("test-short-form", ["1-4", "5-7"]),
+        ("test-cat", ["1-4", "5-7"]),
+        ("pool-known-false_start-correlation0.5", ["1-3"]),
+    ]
+    [plain] = expand(bundles["test"]["Short form"], "a.yaml").conditions.values()
+    assert study.conditions["test-short-form"] == plain
+    design = Design(study.conditions, study.factors, [], 0.05, [], study.bundled)
+    assert list(condition_labels(design).values()) == ["Short form", "CAT", "start correlation 0.5, no pool"]
+    assert readable(design.levels(study.factors), design).to_numpy().tolist() == [
+        ["Short form", "", "yes"],
+        ["CAT", "", "yes"],
+        ["", "0.5", "no"],
+    ]
+
+
+def test_the_misfit_study_can_be_run():
+    assert "misfit-all-misfits_test-rasch-cat_share0.2" in catdif("conditions", ROOT / "config/misfit.yaml").split()
+
+
+def test_a_released_config_keeps_its_log():
+    """The digest is that of the log from commit 51b6db1. A new setting must leave every older draw as it was."""
+    settings = {"dif_share": 0.2, "impact": 0.5, "focal_share": 0.3, "drift": 0.2, "skew": 0.5, "max_exposure": 0.3}
+    test = simulate(examinees=100, length=10, **settings)
+    drawn = test.log[["group", "item", "response"]].assign(theta=test.log["theta_true"].round(6))
+    assert digest([drawn.to_numpy().tolist(), test.pool["biased"].tolist()]) == "ceecefdd54b99038"
 
 
 def test_released_configs_keep_their_random_streams():
@@ -146,6 +191,38 @@ def test_summaries_by_hand():
     assert first.loc["unconditional", "type1"] == pytest.approx(4 / 11)
     with pytest.raises(RuntimeError, match="do not cover"):
         summarize(stored._replace(fits=stored.fits.iloc[1:]), Criteria(0.05, 0.75, None))
+
+
+def test_screens_rule_by_hand_with_miskeyed_and_pretest_items_apart():
+    """Of the six items that R and F took, five are tested: a p of .045 in fourth place is adjusted to .056."""
+    items = pd.DataFrame(
+        [
+            ("clean", 0.001, 0.5, 300),
+            ("clean but small", 0.001, 0.2, 300),
+            ("clean but for chance", 0.045, 0.5, 199),
+            ("miskeyed", 0.001, -0.5, 300),
+            ("pretest", 0.5, 0.5, 300),
+            ("untested", np.nan, np.nan, 300),
+            ("of a third group", np.nan, np.nan, 0),
+        ],
+        columns=["item", "p", "estimate", "uses_compared"],
+    ).assign(replication=1, biased=False, uses=400, fate="kept", method="mml", se=0.1, note="")
+    items = items.assign(miskeyed=items["item"] == "miskeyed", pretest=items["item"] == "pretest")
+    fits = items[:-1].assign(status=lambda rows: np.where(rows["p"].isna(), "one group", "ok"))
+    people = pd.DataFrame({"replication": 1, "theta_true": [0, 1], "theta_final": [0, 1], "se_final": 1, "length": 3})
+    summary = summarize(Stored(people, items, items, fits, {}), Criteria(0.05, 0.9, -0.4))
+    rates = summary.set_index(["table", "min_responses"]).sort_index()[["type1", "screen_type1", "screen_miskeyed"]]
+    assert rates.loc["unconditional"].to_numpy().tolist() == [[1, 1 / 3, 1], [1, 1 / 2, 1]]
+    np.testing.assert_array_equal(rates.loc["pretest"], [[0, 0, np.nan]] * 2)
+    assert summary.query("table == 'type1'")["n_items"].tolist() == [3]
+
+
+@given(st.lists(st.floats(0, 1) | st.just(np.nan)))
+def test_adjusted_p_values_are_scipys_over_the_items_tested(values):
+    p = np.array(values)
+    adjusted, is_tested = adjusted_p(p), ~np.isnan(p)
+    assert np.isnan(adjusted[~is_tested]).all()
+    np.testing.assert_allclose(adjusted[is_tested], false_discovery_control(p[is_tested]))
 
 
 def test_verdicts_are_computed_and_only_for_the_papers_design():

@@ -18,6 +18,7 @@ from plain import Z, assert_rows, numbers_after
 from pytest import approx
 from scipy.optimize import minimize
 from scipy.special import expit
+from scipy.stats import false_discovery_control
 from support import catdif, read_items, study, write_config
 
 pytestmark = pytest.mark.xdist_group("study numbers")
@@ -205,6 +206,22 @@ def test_unconditional_rates_and_coverage(run):
                 expected.append(row | {"replications_with_note": noted})
     table = run.table("unconditional")
     assert_rows(table, expected, ["condition", "method", "min_responses"])
+
+
+def test_rates_under_screens_rule(run):
+    thresholds, expected = {"m6": 1 / 2.35, "s1": 1 / 2.35, "mml": 0.25, "rdif-r-purified": 0.05}, []
+    for condition, stored in run.each_condition():
+        for method, fits in stored.fits.query("usable").groupby("method"):
+            adjusted = fits.groupby("replication")["p"].transform(false_discovery_control)
+            effect = fits.reindex(columns=["effect"])["effect"].fillna(fits["estimate"].abs())
+            fits = fits.assign(screened=(adjusted < run.config["alpha"]) & (effect >= thresholds[method]))
+            for least in (0, 200):
+                row = {"condition": condition, "method": method, "min_responses": least}
+                for name, biased in {"screen_type1": False, "screen_power": True}.items():
+                    counted = fits[(fits["uses"] >= least) & (fits["biased"] == biased)]
+                    row[name], row[f"{name}_mcse"] = rate_and_mcse(run, counted, "screened")
+                expected.append(row)
+    assert_rows(run.table("unconditional"), expected, ["condition", "method", "min_responses"])
 
 
 def test_convergence_by_the_size_of_the_item(run):

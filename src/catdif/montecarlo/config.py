@@ -24,6 +24,7 @@ _SHORT_NAMES = {
     "max_exposure": "exposure",
     "dif_parameter": "dif-",
     "dif_share": "share",
+    "pool_known": "pool-known-",
 }
 
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from catdif.cat.settings import Misfit
 from catdif.data.pool import Pool
 from catdif.montecarlo.keys import CONDITION_DEFAULTS
-from catdif.montecarlo.report.results import Results, label, level_text
+from catdif.montecarlo.report.results import Design, Results, label, level_text
 from catdif.montecarlo.report.tables import CONVERGENCE, UNCONDITIONAL
 from catdif.montecarlo.summaries import LARGE, SIZE_BANDS
 from catdif.report.style import BLUE, GREY, ORANGE, SKY, VERMILION, legend_above, panels, series
@@ -48,9 +48,8 @@ def _phrase(name: str, settings: Values, varying: list[str]) -> str:
     return _PHRASES.get(name, name.replace("_", " ") + " {}").format(text)
 
 
-def _condition_labels(results: Results) -> dict[str, str]:
+def condition_labels(study: Design) -> dict[str, str]:
     """Only what varies, and for effects such as impact only where they are present. A bundle gives its level's name."""
-    study = results.study
     levels = {key: {**settings, **study.bundle_levels(key)} for key, settings in study.conditions.items()}
     varying = [name for name in study.factors if len({str(settings[name]) for settings in levels.values()}) > 1]
 
@@ -67,6 +66,9 @@ def pool_parameters(pool: Pool) -> Figure:
     figure, axes = panels(1, 3, 2.4)
     for ax, column, name in zip(axes, "abc", ["Discrimination a", "Difficulty b", "Guessing c"], strict=True):
         rows = table[table["model"].isin(["3PL", "4PL"])] if column == "c" else table
+        if rows.empty:
+            ax.axis("off")
+            continue
         models = {
             model: (index, rows[column][rows["model"] == model])
             for index, model in enumerate(sorted(set(table["model"])))
@@ -89,7 +91,7 @@ def pool_parameters(pool: Pool) -> Figure:
 
 def error_rates(results: Results) -> Figure:
     """Type I error and power by condition and method, with 95% Monte Carlo intervals."""
-    labels, methods = _condition_labels(results), results.study.methods
+    labels, methods = condition_labels(results.study), results.study.methods
     row_height = max(0.19, 0.035 * len(methods))
     figure, axes = panels(1, 2, 1.3 + row_height * len(labels), sharey=True)
     row_of = {name: row for row, name in enumerate(labels)}
@@ -143,7 +145,7 @@ def _draw_grid(ax: Axes, grid: pd.DataFrame, shading: _Shading, labels: dict[str
 
 def _map(results: Results, clean: _Shading, biased: _Shading) -> Figure:
     """Rates among items with many responses, as two shaded grids of conditions by methods."""
-    labels, methods = _condition_labels(results), results.study.methods
+    labels, methods = condition_labels(results.study), results.study.methods
     table = results.table("unconditional", UNCONDITIONAL)
     table = table[table["min_responses"] == LARGE]
     grids = [
