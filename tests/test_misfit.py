@@ -250,3 +250,13 @@ def test_a_generated_pool_has_the_model_and_size_of_its_name(model, top_score):
 def test_a_design_that_cannot_be_run_is_refused(settings, message):
     with pytest.raises(InputError, match=message):
         api.simulate(**{"pool": POOL, "length": 5, "examinees": 20} | settings)
+
+
+@pytest.mark.parametrize("selection", ["weighted-penalty", "multistage"])
+def test_a_replay_follows_a_pool_that_is_far_from_zero(selection):
+    people = pd.DataFrame({"examinee": np.arange(60), "group": "R", "theta_true": np.linspace(-2, 2, 60)})
+    record = plain.as_log(plain.answer(BANK, people, 0, seed=1), BANK, people).drop(columns="theta_true")
+    rules = {"selection": selection, "length": 9} | ({} if selection == "multistage" else {"randomesque": [1, 3]})
+    near, far = (api.replay(record, BANK.assign(b=BANK["b"] + origin), **rules).log for origin in (0, 7))
+    assert far["item"].equals(near["item"])
+    np.testing.assert_allclose(far["theta_final"] - near["theta_final"], 7)
