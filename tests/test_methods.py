@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import DATA, run_method, simulated
 
+from catdif.calibration.pools import rasch_pool
 from catdif.data.log import Log
 from catdif.data.pool import Pool, dichotomous_pool
 from catdif.dif.classical.mh import _ets_class
 from catdif.dif.data import DifData
-from catdif.dif.marginal.pool_checks import calibrated_pool
 from catdif.dif.purification import purify
 from catdif.dif.registry import METHODS, PURIFIED, PURIFIED_METHODS
 from catdif.dif.result import z_test
@@ -63,7 +63,7 @@ def test_mh_and_lr_match_difr(shared, name, focal):
     folder = shared / "public-data" / name
     record = read_responses(folder / "responses.csv", None)
     log, names = record.log, record.item_names
-    data = DifData(log, calibrated_pool(log.responses, names, "rasch")[0], np.array(log.examinees["group"] == focal))
+    data = DifData(log, rasch_pool(log.responses, names)[0], np.array(log.examinees["group"] == focal))
     mh, purified, lr = (run_method(method, data) for method in ("mh", "mh-purified", "lr"))
     found = [mh.statistic, mh.extra["ets_delta"], mh.se**2, purified.statistic, np.exp(-purified.estimate)]
     expected = pd.read_csv(folder / "peer_mantel_haenszel.csv")[

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catdif._runtime.compiled import kernel
-from catdif.dif.classical.matching import outside_score
+from catdif.dif.classical.matching import own_scores
 from catdif.dif.data import DifData
 from catdif.irt.calibration.grid import Grid
 from catdif.irt.curves import curves
@@ -47,11 +47,11 @@ def _fitted(first: Normal, log_probability: np.ndarray, responses: Responses) ->
 
 def group_abilities(data: DifData) -> list[Normal]:
     """The reference and the focal group's distributions, by marginal maximum likelihood on the items that count."""
-    scored = data.responses.of_items(~outside_score(data))
-    theta, se = data.scorer.mle(scored) if data.pool.fitted_to_responses else data.ability
+    scored = data.scored_responses
+    theta, se = own_scores(data)
     found = []
     for members in (~data.is_focal, data.is_focal):
-        known = members & np.isfinite(theta) & (se > 0)
+        known = members & ~np.isnan(theta)
         if not known.any():
             found.append(Normal(Grid().nodes, 0.0, 1.0))
             continue

@@ -11,7 +11,7 @@ import numpy as np
 
 from catdif._runtime.compiled import inner, kernel
 from catdif.dif.classical.abilities import group_abilities, posterior_means
-from catdif.dif.classical.matching import at_bounds, has_own_theta, outside_score
+from catdif.dif.classical.matching import outside_score
 from catdif.dif.data import ByItem, DifData
 from catdif.dif.result import OK, Result, z_test
 from catdif.irt.curves import curves
@@ -24,6 +24,18 @@ _LEAST_RELIABILITY = 0.05  # a negative one would reverse the correction
 _KOLMOGOROV_5_PERCENT = 1.358  # the critical value of the largest gap between two distribution functions, scaled
 
 
+def _has_own_theta(data: DifData) -> bool:
+    """Whether the log came with final abilities."""
+    examinees = data.log.examinees
+    return "theta_final" in examinees and bool(examinees["theta_final"].notna().any())
+
+
+def _at_bounds(theta: np.ndarray) -> np.ndarray:
+    """A mask of the abilities that pile up at either end, wherever the program that scored them put its bounds."""
+    ends = [theta == end for end in (np.nanmin(theta, initial=np.inf), np.nanmax(theta, initial=-np.inf))]
+    return np.any([is_at_end & (is_at_end.sum() > 1) for is_at_end in ends], axis=0)
+
+
 def _groups_are_alike(data: DifData) -> bool:
     """Whether Kolmogorov and Smirnov's test finds no difference in θ."""
     theta = data.ability.theta
@@ -34,21 +46,22 @@ def _groups_are_alike(data: DifData) -> bool:
     return np.abs(below[0] - below[1]).max() < _KOLMOGOROV_5_PERCENT * math.sqrt(1 / len(reference) + 1 / len(focal))
 
 
-def _by_reliability(data: DifData) -> np.ndarray:
-    """For each entry of `data.by_item`, its examinee's θ, shrunk to the group's mean by the group's reliability."""
+def by_reliability(data: DifData, estimates: np.ndarray) -> np.ndarray:
+    """An estimate of θ for each entry of `data.by_item`, shrunk to its group's mean by that group's reliability."""
     theta, se = data.ability
     # An SE as wide as the whole scale is a program's mark for none, such as irtQ's 99.9999.
-    is_measured = ~at_bounds(theta) & (se < np.nanmax(theta) - np.nanmin(theta))
-    corrected = theta.copy()
+    is_measured = ~_at_bounds(theta) & (se < np.nanmax(theta) - np.nanmin(theta))
+    corrected = estimates.copy()
     for group in (~data.is_focal, data.is_focal):
         inside = group & is_measured
         if inside.sum() > 1 and (variance := theta[inside].var(ddof=1)) > 0:
             mean, reliability = theta[inside].mean(), 1 - np.mean(se[inside] ** 2) / variance
-            corrected[group] = mean + max(reliability, _LEAST_RELIABILITY) * (theta[group] - mean)
-    return corrected[data.by_item.examinee]
+            own = group[data.by_item.examinee]
+            corrected[own] = mean + max(reliability, _LEAST_RELIABILITY) * (estimates[own] - mean)
+    return corrected
 
 
-def _by_other_responses(data: DifData) -> np.ndarray:
+def by_other_responses(data: DifData) -> np.ndarray:
     """For each entry of `data.by_item`, the posterior mean of θ given the group and the other scored responses."""
     expected, outside = np.empty(len(data.responses.item)), outside_score(data)
     for members, ability in zip((~data.is_focal, data.is_focal), group_abilities(data), strict=True):
@@ -61,14 +74,6 @@ def _by_other_responses(data: DifData) -> np.ndarray:
             parts.append(posterior_means(with_theta, tests, weights) / posterior_means(taking_out, tests, weights))
         expected[data.responses.spread(members)] = np.concatenate(parts)
     return expected[data.by_item.row]
-
-
-def _places(data: DifData) -> np.ndarray:
-    """The matching score of each entry of `data.by_item`, scaled to [0, 1]."""
-    is_linear = getattr(data, "on_final_theta", False) or (has_own_theta(data) and _groups_are_alike(data))
-    score = _by_reliability(data) if is_linear else _by_other_responses(data)
-    lowest, highest = np.nanmin(score, initial=np.inf), np.nanmax(score, initial=-np.inf)
-    return (score - lowest) / max(highest - lowest, 1e-12)
 
 
 @inner
@@ -106,10 +111,12 @@ def _bin_items(
                 break
 
 
-def test(data: DifData) -> Result:
-    """The estimate is focal minus reference, the opposite of irtQ's β."""
+def matched_on(data: DifData, score: np.ndarray) -> Result:
+    """CATSIB's comparison within bins of `score`, which has a value for each entry of `data.by_item`."""
+    lowest, highest = np.nanmin(score, initial=np.inf), np.nanmax(score, initial=-np.inf)
+    place = (score - lowest) / max(highest - lowest, 1e-12)
     status, bins = data.status(), np.zeros((len(data.pool), _MOST_BINS, 2, 3))
-    _bin_items(data.by_item, status == OK, _places(data), data.is_focal, bins)
+    _bin_items(data.by_item, status == OK, place, data.is_focal, bins)
     item, index = np.nonzero(np.minimum(bins[:, :, 0, 0], bins[:, :, 1, 0]) >= _LEAST_IN_BIN)
     n, total, squares = bins[item, index].T  # each [group, usable bin]
 
@@ -122,3 +129,10 @@ def test(data: DifData) -> Result:
     status[(status == OK) & (retained[:, 0] == 0)] = "groups do not overlap"
     n_used = np.where(retained > 0, retained, data.n)
     return z_test(status, n_used, per_item(weight * (mean[1] - mean[0])), np.sqrt(per_item(weight**2 * variance)))
+
+
+def test(data: DifData) -> Result:
+    """The estimate is focal minus reference, the opposite of irtQ's β."""
+    is_linear = data.on_final_theta or (_has_own_theta(data) and _groups_are_alike(data))
+    score = by_reliability(data, data.ability.theta[data.by_item.examinee]) if is_linear else by_other_responses(data)
+    return matched_on(data, score)

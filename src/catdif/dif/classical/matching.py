@@ -10,8 +10,12 @@ import numpy as np
 
 from catdif.dif.data import DifData
 from catdif.irt.curves import curves
+from catdif.irt.responses import Responses
+from catdif.irt.scoring import Scores
 
 _NODES = 161  # over the range of abilities: the nearest is within 0.03 of a θ on [-4, 4]
+_LONGEST_STEP = 0.25  # logits; the error of a step is of the order of its square
+_TESTS_AT_ONCE = 20_000  # bounds the memory of rescoring
 
 
 class Matched(NamedTuple):
@@ -30,41 +34,53 @@ def item_of_entries(data: DifData) -> np.ndarray:
 
 def outside_score(data: DifData) -> np.ndarray:
     """A mask of the items that `data.ability` leaves out."""
-    masks = [mask for mask in (data.excluded, getattr(data, "unscored", None)) if mask is not None]
+    masks = [mask for mask in (data.excluded, data.unscored) if mask is not None]
     return np.any([np.zeros(len(data.pool), bool), *masks], axis=0)
 
 
-def has_own_theta(data: DifData) -> bool:
-    """Whether the log came with final abilities."""
-    examinees = data.log.examinees
-    return "theta_final" in examinees and bool(examinees["theta_final"].notna().any())
+def own_scores(data: DifData) -> Scores:
+    """ML estimates from the scored responses, whatever abilities the log came with."""
+    if data.excluded is not None:  # purification has rescored everyone
+        return data.ability
+    return data.derived(own_scores, lambda: data.scorer.mle(data.scored_responses))
 
 
-def at_bounds(theta: np.ndarray) -> np.ndarray:
-    """A mask of the abilities that pile up at either end, wherever the program that scored them put its bounds."""
-    ends = [theta == end for end in (np.nanmin(theta, initial=np.inf), np.nanmax(theta, initial=-np.inf))]
-    return np.any([is_at_end & (is_at_end.sum() > 1) for is_at_end in ends], axis=0)
+def _with_one_more(responses: Responses, examinee: np.ndarray, item: np.ndarray, response: np.ndarray) -> Responses:
+    """A test for each of `examinee`: their own, and then one more item and response."""
+    lengths = responses.lengths[examinee]
+    ends = np.cumsum(lengths)
+    rows = np.arange(lengths.sum()) + np.repeat(responses.start[examinee + 1] - ends, lengths)
+    return Responses.of(
+        lengths + 1, np.insert(responses.item[rows], ends, item), np.insert(responses.response[rows], ends, response)
+    )
+
+
+def _rescored(data: DifData, examinee: np.ndarray, item: np.ndarray, response: np.ndarray) -> np.ndarray:
+    """The ML estimate from an examinee's scored responses and one more; NaN if they have no scored response.
+
+    Mostly one step of Fisher scoring finds it. After a long step, or from a bound, the test is scored afresh.
+    """
+    without = own_scores(data)
+    theta, nodes = without.theta[examinee], np.linspace(*data.scorer.range, _NODES)
+    node = np.searchsorted((nodes[1:] + nodes[:-1]) / 2, theta)
+    is_wanted = outside_score(data)
+    tables, own = curves(data.pool.items.take(is_wanted), nodes), (np.cumsum(is_wanted) - 1)[item]
+    information = without.se[examinee] ** -2 + (tables.probability * tables.theta_score**2).sum(axis=1)[own, node]
+    step = tables.theta_score[own, response, node] / information
+    rescored = (theta + step).clip(*data.scorer.range)
+    is_rough = np.flatnonzero((np.abs(step) > _LONGEST_STEP) | data.scorer.scale.is_at_bound(theta))
+    for chosen in np.array_split(is_rough, len(is_rough) // _TESTS_AT_ONCE + 1):
+        tests = _with_one_more(data.scored_responses, examinee[chosen], item[chosen], response[chosen])
+        rescored[chosen] = data.scorer.mle(tests).theta
+    return rescored
 
 
 def theta_with_own_response(data: DifData, theta: np.ndarray) -> np.ndarray:
-    """For each entry of `data.by_item`, its examinee's `theta`, moved by that response if `theta` leaves it out.
-
-    The move is one step of Fisher scoring, so it suits abilities from the user's own program too.
-    """
+    """For each entry of `data.by_item`, its examinee's `theta`; or, if that leaves the item out, θ rescored with it."""
     entries, item = data.by_item, item_of_entries(data)
-    matched, outside = theta[entries.examinee], outside_score(data)
-    movable = ~np.isnan(theta) & ~at_bounds(theta)  # the SE at a bound is often a placeholder
-    moved = outside[item] & movable[entries.examinee]
-    if not moved.any():
-        return matched
-    nodes = np.linspace(np.nanmin(theta), np.nanmax(theta), _NODES)
-    tables = curves(data.pool.items.take(outside), nodes)
-    own = (np.cumsum(outside) - 1)[item[moved]]
-    node = np.searchsorted((nodes[1:] + nodes[:-1]) / 2, matched[moved])
-    item_information = (tables.probability * tables.theta_score**2).sum(axis=1)[own, node]
-    test_information = data.ability.se[entries.examinee[moved]] ** -2
-    step = tables.theta_score[own, entries.response[moved], node] / (test_information + item_information)
-    matched[moved] = (matched[moved] + step).clip(nodes[0], nodes[-1])
+    matched, outside = theta[entries.examinee], outside_score(data)[item]
+    if outside.any():
+        matched[outside] = _rescored(data, entries.examinee[outside], item[outside], entries.response[outside])
     return matched
 
 
@@ -75,7 +91,7 @@ def matched_responses(data: DifData, chosen: np.ndarray, prefer_theta: bool = Fa
     """
     entries, item = data.by_item, item_of_entries(data)
     taken = chosen[item]
-    if data.is_fixed_form and not (prefer_theta or getattr(data, "on_final_theta", False)):
+    if data.is_fixed_form and not (prefer_theta or data.on_final_theta):
         score = np.concatenate([[], *map(data.matching_score, np.flatnonzero(chosen).tolist())])
     else:
         score = theta_with_own_response(data, data.ability.theta)[taken]
