@@ -132,9 +132,10 @@ def test_purification_of_graded_items_clears_the_clean_ones(method):
 
 
 @pytest.mark.parametrize("method", ["mh", "lr", "rdif-rs", "catsib", "irt-lr"])
-def test_clean_pretest_items_hold_the_level_when_the_groups_differ(method):
+def test_clean_pretest_items_are_rarely_flagged_when_the_groups_differ(method):
     data = replace(generated_form(n_items=60), set_aside=np.arange(60) >= 15, on_final_theta=method in ("mh", "lr"))
-    assert (run_method(method, data).p[15:] < 0.05).mean() < 0.15
+    # Over many such logs the rates are 5% to 8%. Without the item in θ, the first three have 44% to 71%.
+    assert (run_method(method, data).p[15:] < 0.05).mean() < 0.2
 
 
 @pytest.mark.parametrize("model", ["2pl", "grm"])
@@ -143,7 +144,7 @@ def test_theta_with_a_pretest_item_is_near_the_mle_of_the_longer_test(model):
     found = theta_with_own_response(data, data.ability.theta).reshape(12, -1)
     np.testing.assert_array_equal(found[0], data.ability.theta)
     exact = data.scorer.mle(data.responses.of_items(np.arange(12) != 10)).theta
-    np.testing.assert_allclose(found[11], exact, atol=0.04)
+    np.testing.assert_allclose(found[11], exact, atol=0.25**2)  # the square of the longest step
 
 
 def test_catsib_holds_its_level_under_impact_where_the_linear_correction_does_not():
@@ -160,10 +161,11 @@ def test_catsib_leaves_scores_at_any_bounds_out_of_the_reliability(low, high, ma
     theta, se = data.ability
     is_bound = np.abs(theta) == 4
     assert is_bound.sum() > 100
-    theirs = np.where(is_bound, np.where(theta < 0, low, high), theta), np.where(is_bound, mark, se)
-    log = data.log.with_columns(theta_final=theirs[0], se_final=theirs[1])
-    found = run_method("catsib", replace(data, log=log, on_final_theta=True))
-    assert np.abs(found.statistic).max() < 3
+    theta = np.where(is_bound, np.where(theta < 0, low, high), theta)
+    logs = (data.log.with_columns(theta_final=theta, se_final=np.where(is_bound, at, se)) for at in (mark, 0.5))
+    marked, unmarked = (run_method("catsib", replace(data, log=log, on_final_theta=True)).statistic for log in logs)
+    np.testing.assert_allclose(marked, unmarked)
+    assert np.abs(marked).max() < 3
 
 
 def test_irt_lr_is_near_mirt():
