@@ -150,6 +150,17 @@ def test_warms_term_comes_from_the_derivatives_of_the_probabilities(seed):
     np.testing.assert_allclose(warm_table(items, thetas)[:, 1], expected, atol=1e-3, rtol=1e-3)
 
 
+def test_wle_takes_the_highest_peak_of_the_weighted_likelihood():
+    """Steep items that can be guessed give many of their 256 patterns two peaks."""
+    items = Items.of(np.full(8, 2.5), np.full(8, 0.25), np.linspace(-2, 2, 8)[:, None])
+    patterns, thetas = np.array(list(np.ndindex(*[2] * 8))), np.linspace(-4, 4, 4001)
+    information, j = warm_table(items, thetas).sum(axis=0)
+    log_weight = cumulative_trapezoid(j / (2 * information), thetas, initial=0)
+    height = curves(items, thetas).log_probability[np.arange(8), patterns].sum(axis=1) + log_weight
+    found = Scorer(items).score(Responses.from_matrix(patterns), "wle").theta
+    np.testing.assert_allclose(found, thetas[height.argmax(axis=1)], atol=0.002)
+
+
 def test_wle_is_less_biased_than_mle_on_a_short_test():
     """Exactly, over all 1,024 patterns of ten items."""
     items = Items.of(np.full(10, 1.3), np.zeros(10), np.linspace(-1.5, 1.5, 10)[:, None])
