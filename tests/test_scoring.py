@@ -25,6 +25,12 @@ PEER_SCORES = pd.read_csv(PEERS / "expected_scores.csv", dtype={"responses": str
 PEER_CURVES = pd.read_csv(PEERS / "expected_curves.csv")
 
 
+def as_mixed(items):
+    """With the arrays of every model even where no item needs them, so that such pools share their compiled code."""
+    *_, is_graded, ceiling = items.parameters
+    return items._replace(is_graded=frozen(is_graded, bool), ceiling=frozen(ceiling, float))
+
+
 def random_items(rng, count):
     top = rng.choice([1, 1, 1, 2, 5], count)
     steps = np.where(np.arange(5) < top[:, None], rng.normal(size=(count, 5)), np.nan)
@@ -32,9 +38,8 @@ def random_items(rng, count):
     steps[is_graded] = np.sort(steps[is_graded], axis=1)
     has_asymptotes = (top == 1) & ~is_graded
     ceiling = np.where(has_asymptotes & (rng.random(count) < 0.5), rng.uniform(0.8, 1, count), 1)
-    items = Items.of(rng.uniform(0.4, 3, count), rng.uniform(0, 0.35, count) * has_asymptotes, steps, is_graded)
-    # Both arrays even where no item needs them, so that all these pools share their compiled code.
-    return items._replace(is_graded=frozen(is_graded, bool), ceiling=frozen(ceiling, float))
+    slope, guessing = rng.uniform(0.4, 3, count), rng.uniform(0, 0.35, count) * has_asymptotes
+    return as_mixed(Items.of(slope, guessing, steps, is_graded, ceiling))
 
 
 def test_probabilities_and_information_match_irtq():
@@ -88,12 +93,13 @@ def test_every_model_has_the_curves_of_catr_or_mirt(name):
 
 @pytest.mark.parametrize("name", PEER_SCORES["pool"].unique())
 def test_every_estimator_matches_catr_or_mirt(name):
-    pool = read_pool(PEERS / f"{name}.csv")
+    items = read_pool(PEERS / f"{name}.csv").items
+    items = as_mixed(items) if name in ("4pl", "grm") else items
     for label, scale in {"usual": None, "own": AbilityScale(-2, 5, 0.7, 1.6, is_truncated=True)}.items():
         expected = PEER_SCORES[(PEER_SCORES["pool"] == name) & (PEER_SCORES["scale"] == label)]
         responses = Responses.from_matrix(np.array([list(text) for text in expected["responses"]]).astype(int))
         for estimator in ("mle", "eap", "wle", "map"):
-            found = Scorer(pool.items, scale).score(responses, estimator)
+            found = Scorer(items, scale).score(responses, estimator)
             np.testing.assert_allclose(np.transpose(found), expected[[estimator, f"{estimator}_se"]], atol=1e-4, rtol=0)
 
 
@@ -151,8 +157,8 @@ def test_warms_term_comes_from_the_derivatives_of_the_probabilities(seed):
 
 
 def test_wle_takes_the_highest_peak_of_the_weighted_likelihood():
-    """Steep items that can be guessed give many of their 256 patterns two peaks."""
-    items = Items.of(np.full(8, 2.5), np.full(8, 0.25), np.linspace(-2, 2, 8)[:, None])
+    """One easy item, far below hard ones that can be guessed: on many patterns the weight decides between two peaks."""
+    items = Items.of(np.full(8, 2.5), np.full(8, 0.25), np.append(-2, np.linspace(1, 1.6, 7))[:, None])
     patterns, thetas = np.array(list(np.ndindex(*[2] * 8))), np.linspace(-4, 4, 4001)
     information, j = warm_table(items, thetas).sum(axis=0)
     log_weight = cumulative_trapezoid(j / (2 * information), thetas, initial=0)

@@ -1,7 +1,7 @@
 """What biased items do to the scores of a replayed adaptive test."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -83,6 +83,8 @@ def posthoc_analysis(responses: Source, pool: Source | None = None, **settings: 
     """
     values = settled(settings, POSTHOC, responses=responses, pool=pool)
     record, items = read_inputs(responses, pool, values)
+    if items is not None:
+        items = replace(items, scaling_was_given="scaling" in settings)
     study = run_posthoc(record, items, PosthocSettings.among(values), Fitting.among(values))
     files = input_files(responses, pool, values["groups"])
     return PosthocAnalysis(list(study.origin.read), posthoc_frames(study), study, _inputs=files)

@@ -104,9 +104,9 @@ def run_posthoc(given: Record, pool: Pool | None, settings: PosthocSettings, fit
     if pool is None:
         pool, _, notes = rasch_pool(log.responses, item_names)
         pool = replace(pool, table=pool.table.assign(b=pool.table["b"] + settings.ability_mean))
-        data = DifData(log, pool, is_focal, fitting=fitting)
+        data = DifData(log, pool, is_focal, fitting=fitting, has_order=given.has_positions)
     else:
-        data, notes = checked_scale(DifData(log, pool, is_focal, fitting=fitting))
+        data, notes = checked_scale(DifData(log, pool, is_focal, fitting=fitting, has_order=given.has_positions))
     check_abilities(given, data.pool, ("theta_true",))
     result = method.run(data)
     if not (result.status == OK).any():

@@ -54,7 +54,8 @@ def frame_sheet(frame: pd.DataFrame, name: str) -> Sheet:
     if not _only_counts_rows(frame.index):
         levels = [level for level, title in enumerate(frame.index.names) if title is None or str(title) not in header]
         header = [str(frame.index.names[level] or "") for level in levels] + header
-        frame = frame.reset_index(levels, allow_duplicates=True)
+        ids = frame.iloc[:, :0].reset_index(levels, allow_duplicates=True).reset_index(drop=True)
+        frame = pd.concat([ids, frame.reset_index(drop=True)], axis=1)  # inserting would warn of a wide frame
     return Sheet(name, header, frame_batches(frame, np.arange(1, len(frame) + 1)))
 
 
