@@ -100,6 +100,7 @@ def test_data_cannot_be_changed_and_a_changed_copy_is_fitted_afresh(biased_log):
         ("replay", "replay"),
         ("score", "score"),
         ("screen", "review"),
+        ("drift", "drift"),
         ("posthoc", "posthoc_analysis"),
     ],
 )
