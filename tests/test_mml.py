@@ -203,7 +203,7 @@ def test_a_start_from_an_earlier_score_is_allowed_for_however_it_is_known():
         fitted(without.drop(columns="position").assign(last_year=500 + 100 * earlier), covariates="last_year") == truth
     )
     assert fitted(without)[1] == pytest.approx([0, -1], abs=0.1)  # by the first item alone
-    with pytest.raises(InputError, match="do not fit the pool.*began from an earlier score"):
+    with pytest.raises(InputError, match=r"do not fit the pool.*began from an earlier score"):
         fitted(without.drop(columns="position"))
 
 

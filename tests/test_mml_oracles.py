@@ -95,7 +95,7 @@ def test_the_fast_fit_finds_the_plain_posteriors_mode_and_its_errors(monkeypatch
 
     plain = PlainPosterior(state, scores, covariates)
     curvature, mode = plain.curvature(plain.fast), plain.fast.copy()
-    for _ in range(2):
+    for _ in range(4):
         mode += np.linalg.solve(curvature, plain.gradient(mode))
     covariance = np.linalg.inv(curvature)
     assert np.abs(plain.gradient(mode)).max() < 0.01

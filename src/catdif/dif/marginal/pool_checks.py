@@ -31,7 +31,7 @@ def _scale(pool: Pool, state: State) -> tuple[Pool, list[str]]:
         raise InputError(
             f"The responses do not fit the pool: they show slopes {factor:.2g} times the pool's. Check that it is "
             "the right pool, that b is difficulty and not easiness, and that a higher response is a better one. If "
-            f"each test began from an earlier score, give the items' positions, or that score in {option('covariates')}."
+            f"tests began from an earlier score, give the items' positions, or that score in {option('covariates')}."
         )
     shown = pool.scaling * factor
     if pool.scaling == 1 and not pool.scaling_was_given and _is_near(shown, _NORMAL_METRIC):
