@@ -52,34 +52,39 @@ factors:
   - misfit: [no misfit, guessing and slips, no pool, content domains, hurried endings, miskeyed items]
     test: [2PL form of 40]
     dif_share: &dif [0, 0.2]
-    replications: 10
+    replications: 25
   - misfit: [no misfit, guessing and slips, no pool, content domains, hurried endings, earlier score, miskeyed items]
     test: [2PL CAT]
     dif_share: *dif
-    replications: 6
-  - {misfit: [no misfit], test: [2PL multistage], dif_share: *dif, replications: 10}
-  - {misfit: [unequal slopes], test: [Rasch form of 40], dif_share: *dif, replications: 10}
-  - {misfit: [unequal slopes], test: [Rasch CAT], dif_share: *dif, replications: 6}
+    replications: 12
+  - {misfit: [no misfit], test: [2PL multistage], dif_share: *dif, replications: 25}
+  - {misfit: [unequal slopes], test: [Rasch form of 40], dif_share: *dif, replications: 25}
+  - {misfit: [unequal slopes], test: [Rasch CAT], dif_share: *dif, replications: 12}
 
   # All together, on each kind of test
-  - {misfit: [all misfits], test: [Rasch form of 12], dif_share: *dif, replications: 30}
-  - {misfit: [all misfits], test: [Rasch form of 40, Rasch multistage], dif_share: *dif, replications: 10}
-  - {misfit: [all misfits], test: [Rasch form of 60, Rasch CAT], dif_share: *dif, replications: 6}
-  - {misfit: [all misfits and no pool], test: [Rasch form of 40], dif_share: *dif, replications: 10}
-  - {misfit: [all misfits and no pool], test: [Rasch CAT], dif_share: *dif, replications: 6}
-  - {misfit: [all misfits], test: [graded form of 20], dif_share: *dif, replications: 15}
-  - {misfit: [all misfits], test: [GPCM CAT, Rasch CAT with pretest], dif_share: *dif, replications: 8}
+  - {misfit: [all misfits], test: [Rasch form of 12], dif_share: *dif, replications: 80}
+  - {misfit: [all misfits], test: [Rasch form of 40, Rasch multistage], dif_share: *dif, replications: 25}
+  - {misfit: [all misfits], test: [Rasch form of 60, Rasch CAT], dif_share: *dif, replications: 12}
+  - {misfit: [all misfits and no pool], test: [Rasch form of 40], dif_share: *dif, replications: 25}
+  - {misfit: [all misfits and no pool], test: [Rasch CAT], dif_share: *dif, replications: 12}
+  - {misfit: [all misfits], test: [graded form of 20], dif_share: *dif, replications: 40}
+  - {misfit: [all misfits], test: [GPCM CAT, Rasch CAT with pretest], dif_share: *dif, replications: 20}
 
   # All together, in other samples
   - misfit: [all misfits]
     test: [Rasch form of 40, Rasch CAT]
     sample: ["1,000 examinees"]
     dif_share: *dif
-    replications: 15
-  - {misfit: [all misfits], test: [Rasch CAT], sample: ["100,000 examinees"], dif_share: *dif, replications: 2}
-  - {misfit: [all misfits], test: [Rasch form of 40], sample: ["100,000 examinees"], dif_share: [0.2], replications: 2}
+    replications: 40
+  - {misfit: [all misfits], test: [Rasch CAT], sample: ["100,000 examinees"], dif_share: *dif, replications: 3}
+  - {misfit: [all misfits], test: [Rasch form of 40], sample: ["100,000 examinees"], dif_share: *dif, replications: 6}
+  - misfit: [guessing and slips, content domains, hurried endings]
+    test: [2PL form of 40]
+    sample: ["100,000 examinees"]
+    dif_share: [0]
+    replications: 6
   - misfit: [all misfits]
     test: [Rasch form of 40]
     sample: [100 in F of 2 groups, 100 in F of 6 groups]
     dif_share: *dif
-    replications: 10
+    replications: 25

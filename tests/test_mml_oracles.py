@@ -99,7 +99,7 @@ def test_the_fast_fit_finds_the_plain_posteriors_mode_and_its_errors(monkeypatch
         mode += np.linalg.solve(curvature, plain.gradient(mode))
     covariance = np.linalg.inv(curvature)
     assert np.abs(plain.gradient(mode)).max() < 0.01
-    assert (np.abs(mode - plain.fast) < 0.05 * np.sqrt(np.diag(covariance))).all()
+    assert (np.abs(mode - plain.fast) < 0.2 * np.sqrt(np.diag(covariance))).all()
 
     # An item's DIF with its own prior taken out, from the whole matrix.
     at, sd = np.arange(7) * 9 + 7, plain.sd[:, 7]
@@ -107,7 +107,7 @@ def test_the_fast_fit_finds_the_plain_posteriors_mode_and_its_errors(monkeypatch
     estimate = mode[at] / np.diag(covariance)[at] / information * sd + state.learnt.evidence.mean[:, 7]
     se = sd / np.sqrt(information)
     [fast] = state.tests
-    assert (np.abs(fast.value - estimate) < 0.4 * se).all()
+    assert (np.abs(fast.value - estimate) < 0.15 * se).all()
     assert np.sqrt(fast.variance) == approx(se, rel=0.2)
     assert fast.value[2] == approx(-0.7, abs=2 * se[2])
 

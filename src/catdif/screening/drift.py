@@ -87,8 +87,8 @@ def run_drift(record: Record, pool: Pool, settings: DriftSettings) -> DriftAnaly
     n = np.bincount(record.log.responses.item, minlength=len(pool))
     status = np.where(n == 0, NOT_GIVEN, np.where(n < FEWEST_RESPONSES, TOO_FEW, found.status))
     notes, numbers, ability = list(found.notes), {}, None
-    if found.fit is not None:
-        state = found.fit.final
+    if found.settled is not None:
+        state = found.settled.final
         numbers = {name: over_pool(values, found.is_fitted) for name, values in _estimates(state).items()}
         [ability] = state.moments
         if anchors is None:

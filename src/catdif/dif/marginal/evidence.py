@@ -52,16 +52,16 @@ class Evidence:
         """How far `observed` falls for a unit of each column of design[item, term, column] in the prior means."""
         return np.vecmat(self.precision[:, term], design) / self.precision[:, term, term, None]
 
-    def fit_means(self, design: np.ndarray, start: np.ndarray, prior_sd: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def fit_means(self, design: np.ndarray, start: np.ndarray, prior: Estimates) -> tuple[np.ndarray, np.ndarray]:
         """Fit the coefficients that all items' prior means share, by generalised least squares.
 
-        The means hold `design @ start` now, and the coefficients have N(0, prior_sd²) priors. Returns their
+        The means hold `design @ start` now, and the coefficients have normal priors. Returns their
         posterior mean, which the means then hold, and their covariance.
         """
         flat = design.reshape(-1, design.shape[2])
         information = flat.T @ (self.precision @ design).reshape(flat.shape)
-        covariance = np.linalg.inv(information + np.diag(prior_sd**-2.0))
-        step = covariance @ (self.pull.ravel() @ flat - start / prior_sd**2)
+        covariance = np.linalg.inv(information + np.diag(1 / prior.variance))
+        step = covariance @ (self.pull.ravel() @ flat + (prior.value - start) / prior.variance)
         self.set_means(self.mean + design @ step)
         return start + step, covariance
 

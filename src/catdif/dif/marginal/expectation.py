@@ -43,6 +43,10 @@ class Group:
         chosen = self.lot < share
         return Group(self.responses.of_examinees(chosen), self.covariates[chosen], self.n_items)
 
+    def with_enough(self, per_item: int) -> "Group":
+        """An even sample in which the average item has so many responses."""
+        return self.some(per_item * self.n_items / max(len(self.responses.item), 1))
+
     def without(self, items: np.ndarray) -> "Group":
         """Without the responses to the items that a mask marks."""
         return Group(self.responses.of_items(~items), self.covariates, self.n_items) if items.any() else self

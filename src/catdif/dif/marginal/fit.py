@@ -28,6 +28,7 @@ _MOST_ITERATIONS = 40
 # On the root mean square change of the items' z.
 _ROUGHLY, _SETTLED = 0.15, 0.02
 _FACTOR_SETTLED = 0.02
+_LOST = 100.0  # logits
 
 
 class State(NamedTuple):
@@ -106,6 +107,11 @@ class _Model:
     def may_bend(self) -> bool:
         return self.bent.line is not None
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether a scale has collapsed or run away, as it can when the items measure nothing."""
+        return not all(1 / _LOST < scale.unit < _LOST and abs(scale.centre) < _LOST for scale in self.scales)
+
     def _terms(self, found: list[Expectation]) -> Terms:
         each = np.array([one.information for one in found])
         information = each[..., INTERCEPT, INTERCEPT] + 1e-6  # a group that never met an item is taken at its centre
@@ -147,7 +153,7 @@ class _Model:
         terms, slope = self._terms(found), np.maximum(self.slope, LEAST_SLOPE)
         pivot = float(np.average(terms.place, weights=terms.information))
         design = shared_terms.design(terms, slope, self.is_known, pivot)
-        shared = Shared(design, self.coefficients, shared_terms.prior_sds(len(groups), self.may_bend))
+        shared = Shared(design, self.coefficients, shared_terms.priors(self.scales, self.may_bend))
         learnt = learn_priors(self._evidence(terms, found, shared), shared, self._plan(groups), slope)
         target = learnt.evidence.posterior_mean
         self.slope, self.variance = self.items.slope + target[:, SLOPE], learnt.evidence.variance.copy()
@@ -183,6 +189,8 @@ class _Model:
         pace = Pace(len(self.slope))
         state = self.iterate(groups, pace)
         for _ in range(_MOST_ITERATIONS):
+            if self.is_lost:
+                return state, np.inf
             earlier, state = state, self.iterate(groups, pace)
             # Beyond a z of 3, a change counts in proportion.
             changes = (state.z - earlier.z) / np.maximum(1, np.abs(state.z) / 3)
@@ -222,7 +230,7 @@ def fit_groups(
     `anchors` marks any that are known to be clean. With one group, what is tested is drift from the pool.
     """
     model = _Model(items, groups, is_known, anchors)
-    samples = [group.some(_ENOUGH_TO_START / group.n.mean()) for group in groups]
+    samples = [group.with_enough(_ENOUGH_TO_START) for group in groups]
     straight, change = model.settle(samples, _ROUGHLY)
     if model.set_aside(straight):
         straight, change = model.settle(samples, _ROUGHLY)

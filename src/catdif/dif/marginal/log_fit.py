@@ -32,6 +32,11 @@ class LogFit(NamedTuple):
     notes: list[str]
     predictors: list[str]  # what ability was regressed on
 
+    @property
+    def settled(self) -> Fit | None:
+        """The fit, if it has tested any item."""
+        return self.fit if (self.status == OK).any() else None
+
 
 def _is_constant(responses: Responses, pool: Pool) -> np.ndarray:
     """Marks the items on which many examinees all have one score. They say nothing of DIF or of ability."""
@@ -61,7 +66,7 @@ def fit_log(log: Log, group: np.ndarray, pool: Pool, anchors: np.ndarray | None,
         has_order: Whether each test's responses are in the order in which they were given.
     """
     status = np.full(len(pool), OK, object)
-    duplicates = duplicate_pairs(log.responses, len(pool))
+    duplicates = duplicate_pairs(pool.items, log.responses)
     status[np.array(duplicates, int).ravel()] = DUPLICATE
     is_usable = status == OK
     if group.any():  # for drift, an item that everyone now gets right is the very thing to find

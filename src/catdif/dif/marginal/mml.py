@@ -37,9 +37,9 @@ def joint_fit(data: DifData) -> LogFit | None:
 def final_state(data: DifData) -> tuple[LogFit, State, int] | None:
     """The joint fit, its end, and the focal group's place in it. None if that group was not fitted."""
     joint = joint_fit(data)
-    if joint is None or joint.fit is None or data.focal not in joint.groups:
+    if joint is None or joint.settled is None or data.focal not in joint.groups:
         return None
-    return joint, joint.fit.final, joint.groups.index(data.focal)
+    return joint, joint.settled.final, joint.groups.index(data.focal)
 
 
 def origin_notes(anchoring: Anchoring, what: str) -> list[str]:

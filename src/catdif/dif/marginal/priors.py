@@ -21,7 +21,7 @@ class Shared(NamedTuple):
 
     design: np.ndarray  # [item, term, column]
     coefficients: np.ndarray
-    prior_sd: np.ndarray
+    prior: Estimates  # each coefficient's mean and variance
 
 
 class Plan(NamedTuple):

@@ -4,10 +4,12 @@ import numpy as np
 
 from catdif.dif.marginal.ability import Scale
 from catdif.dif.marginal.bent_curves import HINGES, KNOTS, SPACING
+from catdif.dif.marginal.evidence import Estimates
 from catdif.dif.marginal.terms import LEVEL, SLOPE, Terms, dif, slope_dif
 
 # A shift or a stretch of a scale changes every item as if the abilities had moved the other way. They are fitted
-# like the other columns and then given to the abilities, so they end at 0 and their prior only limits a step.
+# like the other columns and then given to the abilities, so they end at 0. Their prior limits a step, and keeps a
+# tiny group's unit within a few times the reference group's.
 _MOVE_SD = 1.0
 # The pool's slopes set the unit of ability, so a mistaken D shows as a factor on the distances between difficulties.
 _FACTOR_SD = 0.5  # of that factor less 1, which for D is 0.7 or -0.4
@@ -34,10 +36,14 @@ def mean_slope_dif(focal: int) -> int:
     return shift(focal) + 2
 
 
-def prior_sds(n_groups: int, may_bend: bool) -> np.ndarray:
-    """Of each column's coefficient."""
+def priors(scales: list[Scale], may_bend: bool) -> Estimates:
+    """Each column's prior mean and variance."""
     hinge_sd = _HINGE_SD if may_bend else 1e-9
-    return np.array([_FACTOR_SD, *[hinge_sd] * len(KNOTS), *[_MOVE_SD, _MOVE_SD, _SLOPE_DIF_SD] * n_groups])
+    sds = np.array([_FACTOR_SD, *[hinge_sd] * len(KNOTS), *[_MOVE_SD, _MOVE_SD, _SLOPE_DIF_SD] * len(scales)])
+    means = np.zeros(len(sds))
+    for focal in range(1, len(scales)):
+        means[stretch(focal)] = np.log(scales[0].unit / scales[focal].unit)  # which would make the two units equal
+    return Estimates(means, sds**2)
 
 
 def design(terms: Terms, slope: np.ndarray, is_known: np.ndarray, pivot: float) -> np.ndarray:
