@@ -1,6 +1,6 @@
 """How often 95% intervals cover, and how often the test of fit rejects, on generated responses that follow the model.
 
-./run python benchmarks/calibration_accuracy.py [REPLICATIONS] [form] [booklets] [adaptive] [pretest]
+./run python benchmarks/calibration_accuracy.py [REPLICATIONS] [MODEL ...]
 """
 
 import os
@@ -11,7 +11,7 @@ import sys
 
 import numpy as np
 import pandas as pd
-from forms import as_pretest, generated_items, generated_scores, with_examinees
+from forms import WIDE_3PL, as_pretest, generated_items, generated_scores, with_examinees
 
 import catdif
 from catdif.calibration.settings import MODEL_PAIRS
@@ -63,15 +63,16 @@ def outcomes(truth: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def main() -> None:
-    replications = int(sys.argv[1]) if len(sys.argv) > 1 else 100
+    replications = int(sys.argv[1]) if len(sys.argv) > 1 else 50
     kinds = ["a_covered", "b_covered", "c_covered", "fit_p_below_05", "without_parameters"]
     print("design,model", *kinds, sep=",")
     for design in (form, booklets, adaptive, pretest):
-        for model in MODEL_PAIRS if design.__name__ in sys.argv[2:] or len(sys.argv) < 3 else ():
+        for model in sys.argv[2:] or [*MODEL_PAIRS, WIDE_3PL]:
             rng, found = np.random.default_rng(14), []
             for _ in range(replications):
                 truth, responses, pool = design(model, rng)
-                found.append(outcomes(truth, catdif.calibrate(responses, pool, model=model).table))
+                calibration = catdif.calibrate(responses, pool, model=model.removesuffix("-wide"))
+                found.append(outcomes(truth, calibration.table))
             shares = pd.concat(found).astype({"share": float}).groupby("kind")["share"].mean().reindex(kinds)
             print(design.__name__, model, *shares.map("{:.3f}".format).replace("nan", ""), sep=",", flush=True)
 

@@ -17,7 +17,7 @@ from catdif.io.pools.reading import read_pool
 from catdif.irt.calibration.errors import standard_errors
 from catdif.irt.responses import Responses
 
-SIZES = ((500, 20), (5_000, 40), (50_000, 40))
+SIZES = ((500, 20), (5_000, 40), (20_000, 40))
 _MOST_WITH_ERRORS = 5_000  # examinees; mirt's errors for more take many minutes
 _IN_MIRT = {"rasch": "Rasch", "2pl": "2PL", "3pl": "3PL", "pcm": "Rasch", "gpcm": "gpcm", "grm": "graded"}
 

@@ -2,11 +2,14 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from catdif.calibration.settings import MODEL_PAIRS
 from catdif.io.pools.reading import read_pool
+from catdif.irt.calibration.family import ASYMPTOTE_MEANS, ASYMPTOTE_SDS
 from catdif.irt.curves import curves
 
+WIDE_3PL = "3pl-wide"  # whose c is drawn from its prior
 WITH_STEPS = ("pcm", "gpcm", "grm")
 _STEPS = np.array([-1.2, -0.4, 0.4, 1.2])
 
@@ -15,6 +18,8 @@ def generated_items(model: str, n_items: int, rng: np.random.Generator) -> pd.Da
     """A pool's table. Slopes are near 1.2, c is from .10 to .30, and items with steps have five categories."""
     a = np.ones(n_items) if model in ("rasch", "pcm") else rng.lognormal(0.2, 0.25, n_items)
     b, c = rng.normal(0, 0.8, n_items), rng.uniform(0.1, 0.3, n_items) * (model == "3pl")
+    if model == WIDE_3PL:
+        model, c = "3pl", expit(rng.normal(ASYMPTOTE_MEANS[0], ASYMPTOTE_SDS[0], n_items))
     table = pd.DataFrame({"item": [f"I{k}" for k in range(n_items)], "a": a, "c": c})
     if model not in WITH_STEPS:
         return table.assign(model=MODEL_PAIRS[model].two_scores, b=b)

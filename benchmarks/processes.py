@@ -27,6 +27,7 @@ def log_commands(n: int, length: int, folder: Path) -> Iterator[Timing]:
     yield command("simulate", size, f"{_SIMULATE} --examinees {n} --length {length}", folder)
     yield command("score", size, "log.csv --pool pool.csv --out scores.csv", folder)
     yield command("calibrate", size, "log.csv --out calibrated.csv", folder)
+    yield command("drift", size, "log.csv --pool pool.csv --out drift", folder)
     yield command("screen", size, _SCREEN, folder)
 
 

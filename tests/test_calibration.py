@@ -1,5 +1,6 @@
 """Calibration against mirt and irtQ, against a plain likelihood, and on items that break its models."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +12,15 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 import catdif
-from catdif.api.calibration import calibrate
+from catdif import calibrate
 from catdif.calibration.fitting import blank_pool, fit_pool
 from catdif.calibration.pools import calibrated_pool, rasch_pool, with_pretest_calibrated
-from catdif.cli.calibration import calibrate as command
+from catdif.cli.main import main
 from catdif.io.pools.reading import read_pool
 from catdif.io.responses.reading import read_responses
 from catdif.irt.calibration import errors
 from catdif.irt.calibration.item_fit import item_fit
+from catdif.irt.calibration.objective import Objective
 from catdif.irt.curves import curves
 from catdif.irt.posteriors import add_expected_counts, posteriors
 from catdif.irt.responses import Responses
@@ -146,6 +148,14 @@ def test_the_e_step_is_bayes_rule():
     np.testing.assert_allclose(log_likelihood, np.log(joint.sum(axis=1)))
     add_expected_counts(responses, weights, counts := np.zeros_like(table))
     np.testing.assert_allclose(counts, np.einsum("eik,eq->ikq", is_scored, weights))
+
+
+def test_bundling_items_changes_no_count(faulty):
+    scores = np.tile(np.column_stack([faulty[:, 10:], faulty > 1]), (2, 1))
+    point = fitted(scores, "grm").estimates.point
+    plain = Objective(replace(point.problem, bundles=None), point.objective.grid)(point.vector)
+    assert point.problem.bundles is not None and point.log_likelihood == pytest.approx(plain.log_likelihood)
+    np.testing.assert_allclose(point.counts, plain.counts, atol=1e-8)
 
 
 @pytest.mark.parametrize("dense_share", [0, 1])  # the two ways of summing the information
@@ -282,7 +292,7 @@ def test_the_command_writes_a_pool_that_loads_and_scores_alike(here, faulty, out
     blank = pd.DataFrame({"item": responses.columns[1:], "b": np.nan, "topic": "=x", "status": "new"})
     blank.to_csv("blank.csv", index=False)
     report = ["--report", "report.html"] if out == "pool.csv" else []
-    done = CliRunner().invoke(command, ["responses.csv", "--pool", "blank.csv", "--out", out, *report])
+    done = CliRunner().invoke(main, ["calibrate", "responses.csv", "--pool", "blank.csv", "--out", out, *report])
     assert "2 items as 2PL and 10 items as GRM" in done.output and "Runs against the test (1 item" in done.output
     pool, found = read_pool(Path(out)), calibrate(responses, blank)
     assert np.flatnonzero(pool.is_pretest).tolist() == [10, 11, 12, 13]

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from catdif.api.calibration_findings import LARGE_RMSD, misfitting
@@ -18,24 +19,34 @@ _MOST_CURVES, _CURVES_ACROSS = 8, 4
 _FEWEST_AT_NODE = 5  # expected responses, for an observed mean score to be drawn
 
 
+def _draw_parameters(ax: Axes, rows: pd.DataFrame) -> None:
+    """Slopes by difficulty. Rasch items all have one slope, so they show their standard errors instead."""
+    is_fixed = ~rows["status"].isin(WITH_PARAMETERS)
+    fixed, new = rows[is_fixed], rows[~is_fixed]
+    if len(new) and new["se_a"].isna().all():
+        ax.plot(new["location"], new.filter(regex=r"^se_b").mean(axis=1), "o", color=BLUE)
+        ax.set(ylabel="Standard error of b, or its mean over the steps")
+        return
+    ax.plot(fixed["location"], fixed["a"], "s", mfc="none", color=GREY, mew=0.6)
+    errors = {"xerr": _Z_95 * new["se_b"].fillna(0), "yerr": _Z_95 * new["se_a"].fillna(0)}
+    ax.errorbar(new["location"], new["a"], **errors, fmt="o", color=BLUE, elinewidth=0.4)
+    ax.set(ylabel="Slope a")
+
+
 def parameters_figure(table: pd.DataFrame) -> Figure:
-    """Slopes against difficulties, and misfit against the number of responses."""
-    rows = table[table["a"].notna()]
-    location = rows[["b", *step_columns(rows.columns)]].mean(axis=1)
-    is_fixed, misfits = ~rows["status"].isin(WITH_PARAMETERS), misfitting(rows)
+    """The parameters and the misfit of each item that has parameters, by difficulty."""
+    rows = table.assign(location=table[["b", *step_columns(table.columns)]].mean(axis=1)).dropna(subset="a")
+    misfits, others = rows[misfitting(rows)], rows[~misfitting(rows)]
     with styled():
         figure, (parameters, fits) = panels(1, 2, 2.8)
-        parameters.plot(location[is_fixed], rows["a"][is_fixed], "s", mfc="none", color=GREY, mew=0.6)
-        errors = {"xerr": _Z_95 * rows["se_b"][~is_fixed].fillna(0), "yerr": _Z_95 * rows["se_a"][~is_fixed].fillna(0)}
-        parameters.errorbar(location[~is_fixed], rows["a"][~is_fixed], **errors, fmt="o", color=BLUE, elinewidth=0.4)
-        parameters.set(xlabel="Difficulty b, or the mean of the steps", ylabel="Slope a", ylim=(0, None))
-        if location.nunique() > 1:  # a weak item's interval would squeeze the rest
-            margin = (location.max() - location.min()) / 10
-            parameters.set_xlim(location.min() - margin, location.max() + margin)
+        _draw_parameters(parameters, rows)
         fits.axhline(LARGE_RMSD, color="0.8", lw=0.6)
-        fits.plot(rows["n"][~misfits], rows["fit_rmsd"][~misfits], "o", mfc="none", color=GREY, mew=0.6)
-        fits.plot(rows["n"][misfits], rows["fit_rmsd"][misfits], "o", color=VERMILION)
-        fits.set(xlabel="Responses", ylabel="Misfit (RMSD)", ylim=(0, None))
+        fits.plot(others["location"], others["fit_rmsd"], "o", mfc="none", color=GREY, mew=0.6)
+        fits.plot(misfits["location"], misfits["fit_rmsd"], "o", color=VERMILION)
+        fits.set(ylabel="Misfit (RMSD)")
+        parameters.set_xlim(fits.get_xlim())  # a weak item's interval would squeeze the rest
+        for ax in (parameters, fits):
+            ax.set(xlabel="Difficulty b, or the mean of the steps", ylim=(0, None))
     return figure
 
 

@@ -34,6 +34,8 @@ def chosen_models(pool: Pool, top_score: np.ndarray, asked: str | None) -> np.nd
 
 def rasch_slope(pool: Pool) -> float:
     """D a for a new Rasch item: that which the pool's Rasch items share, or else D."""
+    if not pool.has_parameters.any():
+        return pool.scaling
     is_rasch = pool.has_parameters & np.isin(pool.table["model"].to_numpy(), RASCH_FAMILY)
     slopes = np.unique(pool.table["a"].to_numpy(float)[is_rasch])
     return pool.scaling * (float(slopes[0]) if len(slopes) == 1 else 1.0)
@@ -41,7 +43,7 @@ def rasch_slope(pool: Pool) -> float:
 
 def to_estimate(pool: Pool, names: np.ndarray, freed: np.ndarray) -> list[forms.Model | None]:
     """What to estimate for models of these names. None is for an item that has parameters, unless it is `freed`."""
-    given = rasch_slope(pool)
+    given = rasch_slope(pool) if np.isin(names, RASCH_FAMILY).any() else None
     by_name = {
         name: forms.Model(_FORMS.get(name, forms.PARTIAL_CREDIT), given if name in RASCH_FAMILY else None)
         for name in set(names)

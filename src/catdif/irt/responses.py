@@ -25,7 +25,8 @@ class Responses(NamedTuple):
     def from_matrix(cls, matrix: np.ndarray) -> "Responses":
         """From [examinee, item], where a negative value means not given."""
         given = matrix >= 0
-        return cls.of(given.sum(axis=1), np.nonzero(given)[1], matrix[given])
+        columns = np.broadcast_to(np.arange(matrix.shape[1], dtype=np.int32), matrix.shape)
+        return cls.of(given.sum(axis=1), columns[given], matrix[given])
 
     @property
     def n_examinees(self) -> int:

@@ -15,9 +15,11 @@ _FEWEST_SHARED = 100  # examinees, among whom two distinct items seldom agree by
 
 def duplicates(responses: Responses, slope: np.ndarray) -> np.ndarray:
     """A mask of the items whose scores repeat those of an earlier one. `slope` is per SD, and NaN if not estimated."""
-    size = pd.Series(np.abs(slope))
-    compared = np.sort(size[size > min(_STEEP, _STEEPER * size.median())].nlargest(_MOST_COMPARED).index)
-    is_duplicate = np.zeros(len(slope), bool)
+    size, is_duplicate = np.abs(slope), np.zeros(len(slope), bool)
+    if np.isnan(size).all():
+        return is_duplicate
+    steepest = np.argsort(-size)[:_MOST_COMPARED]  # NaN sorts last
+    compared = np.sort(steepest[size[steepest] > min(_STEEP, _STEEPER * np.nanmedian(size))])
     if len(compared) > 1:
         is_sampled = np.arange(responses.n_examinees) % (responses.n_examinees // _MOST_EXAMINEES + 1) == 0
         theirs = responses.of_examinees(is_sampled).of_items(np.isin(np.arange(len(slope)), compared))

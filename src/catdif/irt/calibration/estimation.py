@@ -11,6 +11,7 @@ import numpy as np
 
 from catdif.irt.calibration import statuses
 from catdif.irt.calibration.ascent import ROUGHLY, grid_for, maximise
+from catdif.irt.calibration.bundles import bundled
 from catdif.irt.calibration.duplicates import duplicates
 from catdif.irt.calibration.family import SLOPE_MEAN, Family, families_of
 from catdif.irt.calibration.forms import Model
@@ -22,7 +23,7 @@ from catdif.irt.responses import Responses
 TOLERANCE = 1e-3  # standard errors from the maximum
 _TO_JUDGE_SLOPES = 0.2  # the same, for the first fit
 _SAMPLE = 1000  # responses to a typical item, on which a large calibration starts
-_WORTH_SAMPLING = 5  # times that many
+_WORTH_SAMPLING = 10  # times that many
 _STEPS_ON_COUNTS = 4  # that suit a model to the first fit's expected counts; they need no pass over the responses
 
 Models = list[Model | None]  # one for each item; None for an item that is not estimated
@@ -120,7 +121,8 @@ def _start(problem: Problem, totals: np.ndarray) -> Point:
     counted = score_totals(sample, problem.n_items)
     in_sample[:, : counted.shape[1]] = counted
     families = [Family(one.model, one.items, one.own_counts(in_sample)) for one in problem.families]
-    rough = maximise(_first_point(replace(problem, responses=sample, families=families)), ROUGHLY).point
+    on_sample = replace(problem, responses=sample, bundles=bundled(sample, in_sample), families=families)
+    rough = maximise(_first_point(on_sample), ROUGHLY).point
     return Objective(problem, rough.objective.grid)(rough.vector)
 
 
@@ -186,7 +188,7 @@ def estimate(
         centre = float(np.average(fixed.parameters.location, weights=totals[fixed.items].sum(axis=1)))
         fixed = Fixed(fixed.items, fixed.parameters.changed(shift=-centre))
 
-    blank = Problem(responses, [], fixed, *totals.shape)
+    blank = Problem(responses, bundled(responses, totals), [], fixed, *totals.shape)
 
     def problem_of(models: Models) -> Problem:
         return replace(blank, families=families_of(models, top_score, totals))

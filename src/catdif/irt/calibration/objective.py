@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catdif.irt.calibration.bundles import Bundles
 from catdif.irt.calibration.family import Family, normal_prior, weighted_sums
 from catdif.irt.calibration.forms import Tables
 from catdif.irt.calibration.grid import Grid
@@ -41,6 +42,7 @@ class Problem:
     """What is fitted to what. Ability is counted from the scale's centre, and is normal."""
 
     responses: Responses
+    bundles: Bundles | None  # the same responses
     families: list[Family]
     fixed: Fixed | None
     n_items: int  # an item that is neither fixed nor in a family is ignored
@@ -130,13 +132,16 @@ class Point:
         return posteriors(self.log_probability, self.log_weights[None], tests)
 
     def _expect(self) -> None:
-        self.counts, self.people = np.zeros_like(self.log_probability), np.zeros(len(self.nodes))
-        self.log_likelihood = 0.0
-        for _, tests in self.problem.responses.blocks():
-            weights, log_likelihoods = self.posteriors_of(tests)
-            add_expected_counts(tests, weights, self.counts)
+        bundles = self.problem.bundles
+        responses = bundles.responses if bundles else self.problem.responses
+        table = bundles.table_from(self.log_probability) if bundles else self.log_probability
+        counts, self.people, self.log_likelihood = np.zeros_like(table), np.zeros(len(self.nodes)), 0.0
+        for _, tests in responses.blocks():
+            weights, log_likelihoods = posteriors(table, self.log_weights[None], tests)
+            add_expected_counts(tests, weights, counts)
             self.people += np.ones(len(weights)) @ weights
             self.log_likelihood += log_likelihoods.sum()
+        self.counts = bundles.counts_of_items(counts, self.log_probability.shape) if bundles else counts
 
     def _add_up(self) -> None:
         """By Fisher's identity, the gradient is that of the expected counts' log likelihood."""
