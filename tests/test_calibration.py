@@ -204,6 +204,24 @@ def test_on_adaptive_logs_intervals_cover_and_the_fit_test_holds_its_level():
     assert 0.02 < np.mean(np.array(p) < 0.05) < 0.08  # three standard errors of 480 tests
 
 
+def test_tests_that_start_from_an_earlier_score_do_not_bias_the_slopes():
+    rng = np.random.default_rng(12)
+    theta, b = rng.normal(size=6000), np.linspace(-2, 2, 30)
+    start = 0.8 * theta + 0.6 * rng.normal(size=6000)
+    item = (np.abs(start[:, None] - b) + rng.random((6000, 30))).argsort(axis=1)[:, :8]
+    scores = np.take_along_axis(two_parameter(rng, theta, 1.5, b), item, axis=1)
+    log = pd.DataFrame({"examinee": np.arange(6000).repeat(8), "position": np.tile(np.arange(1, 9), 6000)})
+    log = log.assign(item=item.ravel(), response=scores.ravel(), theta_before=start.repeat(8))
+    found, blind = calibrate(log), calibrate(log.drop(columns="theta_before"))
+    assert found.table["a"].median() == pytest.approx(1.5, abs=0.1) and blind.table["a"].median() < 1.2
+    assert np.abs(found.table["b"] - b[found.table["item"].astype(int)]).mean() < 0.12
+    assert len(found.table) == 30 and "b1" not in found.table and "counts it" in found.summary()
+    assert "give that score as theta_before" in blind.summary()
+
+    pool = pd.DataFrame({"item": np.arange(30), "a": 1.5, "b": b})  # whose first items then stand for the score
+    assert (calibrate(log.drop(columns="theta_before"), pool).table["fit_p"] < 0.01).sum() <= 2
+
+
 def test_item_fit_notices_guessing_a_wrong_slope_and_a_fixed_item_that_moved():
     rng = np.random.default_rng(8)
     theta, b = rng.normal(size=4000), np.linspace(-1.5, 1.5, 20)

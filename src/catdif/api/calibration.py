@@ -10,6 +10,7 @@ import pandas as pd
 from catdif.api.calibration_findings import findings
 from catdif.api.result import Result, input_files, read_inputs
 from catdif.api.settings import FILE_FORMATS, takes
+from catdif.calibration.earlier_score import earlier_scores, may_hide_earlier_scores
 from catdif.calibration.fitting import PoolFit, blank_pool, fit_pool
 from catdif.calibration.settings import CalibrationSettings
 from catdif.calibration.table import calibration_table
@@ -94,7 +95,14 @@ def calibrate(responses: Source, pool: Source | None = None, **settings: Any) ->
     """
     values = settled(settings, CALIBRATE, responses=responses, pool=pool)
     record, given = read_inputs(responses, pool, values)
-    fit = fit_pool(record.log.responses, blank_pool(record.item_names) if given is None else given, values["model"])
+    earlier = earlier_scores(record.log, given) if record.has_positions else None
+    known = blank_pool(record.item_names) if given is None else given
+    fit = fit_pool(record.log.responses, known, values["model"], earlier)
     table, notes = calibration_table(fit)
+    if record.has_positions and may_hide_earlier_scores(record.log, known):
+        notes.append(
+            "Tests begin with many different items. If an earlier score chose them, these slopes are too low: give "
+            "that score as theta_before at position 1."
+        )
     read = [record.description(), *([] if given is None else [given.description()])]
     return Calibration(read, table, notes, fit, _inputs=input_files(responses, pool, values["groups"]))

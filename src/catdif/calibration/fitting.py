@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from catdif.calibration.choice import chosen_models, to_estimate
+from catdif.calibration.earlier_score import with_item
 from catdif.data.pool import UNSTATED, WITH_STEPS, Pool
 from catdif.errors import InputError, counted, listed
 from catdif.irt.calibration import statuses
 from catdif.irt.calibration.anchors import without_reversed_anchors
 from catdif.irt.calibration.estimation import TOLERANCE, Estimates, ItemValues, estimate, score_totals
+from catdif.irt.calibration.forms import GRADED, Model
 from catdif.irt.calibration.objective import Fixed
 from catdif.irt.responses import Responses
 
@@ -28,7 +30,8 @@ def parameter_columns(values: ItemValues, models: np.ndarray, scaling: float) ->
     if (models == "4PL").any():
         columns["upper"] = np.where(models == "4PL", values.upper, np.nan)
     if has_steps.any():
-        columns |= {f"b{k}": np.where(has_steps, step, np.nan) for k, step in enumerate(values.steps.T, start=1)}
+        steps = np.where(has_steps[:, None], values.steps, np.nan).T
+        columns |= {f"b{k}": step for k, step in enumerate(steps, start=1) if not np.isnan(step).all()}
     return columns
 
 
@@ -79,6 +82,8 @@ class PoolFit:
                 "These items have parameters but run against the test, so they had no part in setting the scale: "
                 f"{listed(self.pool.names[is_set_aside])}. Check their keys."
             )
+        if self.estimates.point.problem.n_items > len(self.pool):
+            notes.append("Tests started from an earlier score, so the calibration counts it as one more graded item.")
         was_rating_scale = self.is_calibrated & (self.pool.table["model"].to_numpy() == "RSM")
         if was_rating_scale.any():
             names = listed(self.pool.names[was_rating_scale])
@@ -87,7 +92,12 @@ class PoolFit:
 
 
 def fit_pool(
-    responses: Responses, pool: Pool, model: str | None, tolerance: float = TOLERANCE, judges_slopes: bool = True
+    responses: Responses,
+    pool: Pool,
+    model: str | None,
+    earlier: np.ndarray | None = None,
+    tolerance: float = TOLERANCE,
+    judges_slopes: bool = True,
 ) -> PoolFit:
     """Calibrate the items of `pool` that have no parameters. The others are held fixed, and set the scale.
 
@@ -95,17 +105,22 @@ def fit_pool(
         responses: Whose items are places in the pool.
         pool: It may have no parameters at all.
         model: A key of `MODEL_PAIRS`, or None to choose.
+        earlier: From `earlier_scores`, if tests started from one.
         tolerance, judges_slopes: As in `estimate`.
 
     Raises:
         InputError: If the pool has parameters, but only for items that nobody answered.
     """
-    totals = score_totals(responses, len(pool))
-    highest = ((totals > 0) * np.arange(totals.shape[1])).max(axis=1, initial=1)
-    top_score = np.where(pool.has_parameters, pool.items.top_score, highest)
+    if earlier is not None:
+        responses = with_item(responses, len(pool), earlier)
+    of_earlier: list[Model | None] = [] if earlier is None else [Model(GRADED)]
+    totals = score_totals(responses, len(pool) + len(of_earlier))
+    top_score = ((totals > 0) * np.arange(totals.shape[1])).max(axis=1, initial=1)
+    known = np.flatnonzero(pool.has_parameters)
+    top_score[known] = pool.items.top_score[known]
     models = chosen_models(pool, top_score, model)
-    anchors = np.flatnonzero(pool.has_parameters & totals.any(axis=1))
-    if pool.has_parameters.any() and not len(anchors):
+    anchors = known[totals[known].any(axis=1)]
+    if len(known) and not len(anchors):
         raise InputError(
             f"{pool.name}: nobody answered any of the items that have parameters, so nothing puts the others on the "
             "pool's scale. Leave the pool out to calibrate them on a scale of their own."
@@ -114,6 +129,8 @@ def fit_pool(
     def estimate_freeing(freed: np.ndarray) -> Estimates:
         held = np.setdiff1d(anchors, freed)
         fixed = Fixed(held, pool.items.take(held)) if len(held) else None
-        return estimate(responses, to_estimate(pool, models, freed), totals, top_score, fixed, tolerance, judges_slopes)
+        wanted = to_estimate(pool, models, freed) + of_earlier
+        return estimate(responses, wanted, totals, top_score, fixed, tolerance, judges_slopes)
 
-    return PoolFit(pool, models, top_score, without_reversed_anchors(estimate_freeing))
+    found = without_reversed_anchors(estimate_freeing).of_first(len(pool))
+    return PoolFit(pool, models, top_score[: len(pool)], found)

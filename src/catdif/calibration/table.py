@@ -40,7 +40,7 @@ def calibration_table(fit: PoolFit) -> CalibrationTable:
     parameters, n = _parameters(fit), fit.estimates.totals.sum(axis=1)
 
     errors = standard_errors(point)
-    se = pd.DataFrame(parameter_columns(errors.values, fit.models, fit.pool.scaling))
+    se = pd.DataFrame(parameter_columns(errors.values.of_first(len(n)), fit.models, fit.pool.scaling))
     se = se.reindex(columns=parameters.columns[2:]).where(pd.Series(fit.is_calibrated), axis=0).add_prefix("se_")
     if not errors.is_joint:
         cause = "is not positive definite"
@@ -49,7 +49,7 @@ def calibration_table(fit: PoolFit) -> CalibrationTable:
         notes.append(f"The information matrix {cause}. Standard errors use each item's part, and may be too small.")
 
     is_tested = (fit.is_calibrated | fit.is_fixed) & (n >= statuses.FEWEST_RESPONSES)
-    fits = pd.DataFrame(item_fit(point)._asdict()).where(pd.Series(is_tested), axis=0).add_prefix("fit_")
+    fits = pd.DataFrame(item_fit(point)._asdict())[: len(n)].where(pd.Series(is_tested), axis=0).add_prefix("fit_")
     counts = pd.DataFrame({"n": n, "status": np.where(fit.is_fixed, FIXED, fit.estimates.status)})
     own = pd.concat([parameters, se, counts, fits.astype({"fit_df": "Int64"})], axis=1)
     attributes = fit.pool.attributes.reset_index(drop=True)

@@ -37,6 +37,9 @@ class ItemValues(NamedTuple):
     lower: np.ndarray  # c
     upper: np.ndarray  # d
 
+    def of_first(self, n_items: int) -> "ItemValues":
+        return ItemValues(*(column[:n_items] for column in self))
+
 
 def as_reported(family: Family, values: np.ndarray) -> np.ndarray:
     """[item, column]: the slope, the two asymptotes, and the steps from the scale's centre."""
@@ -78,7 +81,12 @@ class Estimates:
         """The parameters of the items that were estimated."""
         problem = self.point.problem
         found = gathered(problem, list(map(as_reported, problem.families, self.point.parameters.of_families)))
-        return found._replace(steps=found.steps + self.centre)
+        return found._replace(steps=found.steps + self.centre).of_first(len(self.status))
+
+    def of_first(self, n_items: int) -> "Estimates":
+        """The same fit, reporting only on the first items. Its `point` keeps them all."""
+        kept = slice(n_items)
+        return replace(self, status=self.status[kept], has_own_model=self.has_own_model[kept], totals=self.totals[kept])
 
     @property
     def ability_mean(self) -> float:
