@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LISTED_IN_TERMINAL = 10
-_MOST_NAMED = 15  # in the figure, before their names run into each other
 _SHOWN = ["item", "n", "b", "estimate", "lower", "upper", "p_adjusted", "slope_ratio"]
 
 
@@ -57,7 +56,7 @@ def drift_figure(analysis: DriftAnalysis) -> "Figure":
     from catdif.report.style import GREY, VERMILION, panels, styled  # Matplotlib is slow to import
 
     tested, threshold = analysis.table[analysis.table["status"] == OK], analysis.settings.min_effect
-    flagged, others = largest_first(tested[tested["flagged"]]), tested[~tested["flagged"]]
+    flagged, others = tested[tested["flagged"]], tested[~tested["flagged"]]
     with styled():
         figure, axes = panels(1, 2, 3.2, sharey=True)
         for ax, across in zip(axes, ("b", "n"), strict=True):
@@ -65,8 +64,6 @@ def drift_figure(analysis: DriftAnalysis) -> "Figure":
             ax.plot(others[across], others["estimate"], "o", mfc="none", color=GREY, mew=0.6)
             ax.vlines(flagged[across], flagged["lower"], flagged["upper"], color=VERMILION, lw=0.6)
             ax.plot(flagged[across], flagged["estimate"], "o", color=VERMILION)
-        for row in flagged.head(_MOST_NAMED).itertuples():
-            axes[0].annotate(row.item, (row.b, row.estimate), (4, 0), textcoords="offset points", va="center", size=6)
         axes[0].set(xlabel="Difficulty in the pool", ylabel="Displacement in logits; positive is harder")
         axes[1].set(xlabel="Responses", xscale="log" if len(tested) else "linear")
         axes[1].xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
