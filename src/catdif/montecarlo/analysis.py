@@ -1,6 +1,6 @@
 """A simulated log as the analysis meets it."""
 
-from catdif.calibration.pools import calibrated_pool, with_pretest_calibrated
+from catdif.calibration.for_analysis import with_all_parameters
 from catdif.cat.examinees import group_names
 from catdif.cat.pretest import with_pretest_hidden
 from catdif.cat.settings import Seeding
@@ -18,9 +18,9 @@ from catdif.settings.declaring import Values
 def _pool_for_analysis(log: Log, pool: Pool, settings: Values) -> Pool:
     """Whatever the analysis has no parameters for is calibrated on the responses of all groups."""
     if not settings["pool_known"]:
-        return calibrated_pool(log.responses, pool.names, model=None).pool
+        return with_all_parameters(log, pool.names, None).pool
     known = with_pretest_hidden(pool, Seeding.among(settings)).sized_for(log.responses)
-    return with_pretest_calibrated(log.responses, known, model=None).pool
+    return known if known.has_parameters.all() else with_all_parameters(log, pool.names, known).pool
 
 
 def dif_data(log: Log, pool: Pool, settings: Values, fitting: Fitting | None = None) -> DifData:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from catdif.calibration.pools import calibrated_pool, with_pretest_calibrated
+from catdif.calibration.for_analysis import with_all_parameters
 from catdif.data.groups import choose_groups
 from catdif.data.labels import locate
 from catdif.data.pool import Pool
@@ -142,13 +142,11 @@ def anchor_mask(anchors: tuple[str, ...], names: np.ndarray) -> np.ndarray | Non
 
 def _with_parameters(record: Record, pool: Pool | None, model: str | None) -> tuple[Pool, list[str]]:
     """A pool in which every item has parameters, and what a reader must know of those that were calibrated here."""
-    responses = record.log.responses
-    if pool is None or not pool.has_parameters.any():
-        calibrated = calibrated_pool(responses, record.item_names, model)
-    elif model is not None and pool.has_parameters.all():
-        raise InputError(f"{option('calibrate')} does nothing with {option('pool')}, unless it has pretest items.")
-    else:
-        calibrated = with_pretest_calibrated(responses, pool, model)
+    if pool is not None and pool.has_parameters.all():
+        if model is not None:
+            raise InputError(f"{option('calibrate')} does nothing with {option('pool')}, unless it has pretest items.")
+        return pool, []
+    calibrated = with_all_parameters(record.log, record.item_names, pool, model, record.has_positions)
     notes = list(calibrated.notes)
     if (has_gap := calibrated.status == EMPTY_CATEGORY).any():
         notes.append(f"These items have a score that nobody got: {listed(record.item_names[has_gap])}.")
