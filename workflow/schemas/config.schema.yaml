@@ -399,6 +399,17 @@ properties:
         type: [string, number]
         minLength: 1
       alpha: {description: The level for its unadjusted p., type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+      drop:
+        description: Items to remove in place of the flagged ones. Outside a study, also a committee's worksheet.
+        anyOf:
+        - anyOf:
+          - type: [string, number]
+            minLength: 1
+          - type: array
+            items:
+              type: [string, number]
+              minLength: 1
+        - {type: 'null'}
       stop_se: {description: The adaptive test stops at this SE., type: number, exclusiveMinimum: 0}
       se_kind:
         description: The posterior SD, or 1 / sqrt(information).

@@ -12,6 +12,7 @@ from catdif.api.result import Result, input_files, read_inputs
 from catdif.api.settings import POSTHOC, takes
 from catdif.dif.settings import Fitting
 from catdif.errors import InputError, listed
+from catdif.io.item_list import items_to_drop, list_file
 from catdif.io.ownership import writing
 from catdif.io.tables.opening import Source
 from catdif.posthoc.analysis import Posthoc, run_posthoc
@@ -85,6 +86,7 @@ def posthoc_analysis(responses: Source, pool: Source | None = None, **settings: 
     record, items = read_inputs(responses, pool, values)
     if items is not None:
         items = replace(items, scaling_was_given="scaling" in settings)
-    study = run_posthoc(record, items, PosthocSettings.among(values), Fitting.among(values))
-    files = input_files(responses, pool, values["groups"])
+    chosen = PosthocSettings.among({**values, "drop": items_to_drop(values["drop"])})
+    study = run_posthoc(record, items, chosen, Fitting.among(values))
+    files = input_files(responses, pool, values["groups"], list_file(values["drop"]))
     return PosthocAnalysis(list(study.origin.read), posthoc_frames(study), study, _inputs=files)

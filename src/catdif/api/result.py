@@ -1,7 +1,7 @@
 """What the public functions have in common: reading their inputs, and the result that they return."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from catdif.data.log import FURTHER_GROUP
 from catdif.data.pool import Pool
 from catdif.data.record import Record
 from catdif.errors import InputError
@@ -29,14 +30,17 @@ if TYPE_CHECKING:
 _ROWS_SHOWN = 10  # in a notebook
 
 
-def read_inputs(responses: Source, pool: Source | None, values: Values) -> tuple[Record, Pool | None]:
-    """The responses and any pool, read as the settings in `values` say."""
+def read_inputs(
+    responses: Source, pool: Source | None, values: Values, further_groups: Sequence[str] = ()
+) -> tuple[Record, Pool | None]:
+    """The responses and any pool, read as the settings in `values` say, with any demographics beside the group."""
     try:
         responses, pool = File().convert(responses), None if pool is None else File().convert(pool)
     except UnfitError as error:
         raise InputError(f"The responses and the pool must be paths or data frames: {error}") from None
     known = None if pool is None else load_pool(pool, PoolFormat.among(values), values["columns"].get("item"))
-    record = read_responses(responses, known, ResponseFormat.among(values), Covariates.among(values).covariates)
+    covariates = [*Covariates.among(values).covariates, *(FURTHER_GROUP + name for name in further_groups)]
+    record = read_responses(responses, known, ResponseFormat.among(values), covariates)
     return record, None if known is None else known.sized_for(record.log.responses)
 
 
@@ -48,9 +52,9 @@ def read_with_pool(responses: Source, pool: Source, values: Values) -> tuple[Rec
     return record.without_pretest(known), known.scored
 
 
-def input_files(responses: Any, pool: Any, groups: Any) -> tuple[Path, ...]:
+def input_files(responses: Any, pool: Any, *others: Any) -> tuple[Path, ...]:
     """Those of a run's inputs that are files, and so must never be written over."""
-    paths = [Path(source).expanduser() for source in (responses, groups) if isinstance(source, str | Path)]
+    paths = [Path(source).expanduser() for source in (responses, *others) if isinstance(source, str | Path)]
     return (*paths, *pool_files(pool))
 
 

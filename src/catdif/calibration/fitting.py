@@ -78,10 +78,7 @@ class PoolFit:
         if is_unrelated.sum() > (self.is_calibrated | self.is_fixed).sum():
             notes.append("Most items do not rise with the others, so there may be no one trait that they measure.")
         if (is_set_aside := ~self.is_new & ~self.is_fixed).any():
-            notes.append(
-                "These items have parameters but run against the test, so they had no part in setting the scale: "
-                f"{listed(self.pool.names[is_set_aside])}. Check their keys."
-            )
+            notes.append(statuses.set_aside_note(statuses.REVERSED, self.pool.names[is_set_aside]))
         if self.estimates.point.problem.n_items > len(self.pool):
             notes.append("Tests started from an earlier score, so the calibration counts it as one more graded item.")
         was_rating_scale = self.is_calibrated & (self.pool.table["model"].to_numpy() == "RSM")

@@ -10,7 +10,7 @@ import catdif
 from catdif.api.settings import DRIFT, POSTHOC, REPLAY, SCORE, SCREEN, SIMULATE
 from catdif.cli import options
 from catdif.cli.options import FILE, Command, for_settings, given
-from catdif.screening.settings import DRIFT_FILES, FILES
+from catdif.screening.settings import DRIFT_FILES, EXAMINEES_FILE, FILES
 
 
 def _pool(help: str, required: bool = False) -> Callable[[Command], Command]:
@@ -79,7 +79,8 @@ def screen(responses: Path, pool: str | None, out: Path, overwrite: bool, **sett
     """
     from tqdm import tqdm
 
-    check_outputs([out / name for name in FILES], overwrite, responses, pool, settings["groups"])
+    names = [*FILES, EXAMINEES_FILE] if settings["cut"] else FILES
+    check_outputs([out / name for name in names], overwrite, responses, pool, settings["groups"])
     with tqdm(desc="Reading", disable=None, leave=False, bar_format="{desc} [{elapsed}]") as status:
         result = catdif.review(responses, pool, progress=status.set_description_str, **given(settings))
         status.set_description_str("Writing the report")

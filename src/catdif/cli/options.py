@@ -93,9 +93,9 @@ def for_settings(declared: Declared) -> Callable[[Command], Command]:
             options.append(_option(name, setting))
             continue
         for column in RESPONSE_COLUMNS:
-            options.append(
-                click.option(as_flag(f"{column}_column", None), metavar="NAME", help=f"Your name for {column}.")
-            )
+            flag = as_flag(f"{column}_column", None)
+            if not any(flag in one.flags for one in declared.values()):
+                options.append(click.option(flag, metavar="NAME", help=f"Your name for {column}."))
 
     def decorate(command: Command) -> Command:
         for option in reversed(options):

@@ -1,7 +1,6 @@
 """Commands that prepare for an analysis: demo, import-timss and compile."""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -9,34 +8,15 @@ import catdif
 from catdif.cat.selection import RULES
 from catdif.cli import options
 from catdif.dif.registry import METHODS
-from catdif.errors import InputError
-
-_DEMO: dict[str, Any] = {
-    "examinees": 3000,
-    "length": 20,
-    "max_exposure": 0.15,
-    "impact": 0.5,
-    "dif_share": 0.08,
-    "dif_size": 0.7,
-}
 
 
 @click.command()
 @click.argument("folder", type=options.FOLDER, default=".")
 def demo(folder: Path) -> None:
-    """Write a small generated log and its pool, to try `screen` on."""
-    from catdif.io.output import write_csv
+    """Write a small generated log, its pool and a review's settings, to try `screen` on."""
+    from catdif.api.demo import write_demo
 
-    log_file, pool_file = folder / "log.csv", folder / "items.csv"
-    for file in (log_file, pool_file):
-        if file.exists():
-            raise InputError(f"{file}: exists already. Name another folder.")
-    test = catdif.simulate(**_DEMO)
-    write_csv(test.log[["examinee", "group", "position", "item", "response"]], log_file)
-    write_csv(test.pool.drop(columns="biased"), pool_file)
-    biased = ", ".join(test.pool["item"][test.pool["biased"]])
-    click.echo(f"Wrote generated stand-in data to {log_file} and {pool_file}.")
-    click.echo(f"These items were made {_DEMO['dif_size']} logits harder for group F: {biased}")
+    click.echo("\n".join(write_demo(folder)))
 
 
 @click.command("import-timss")

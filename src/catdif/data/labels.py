@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+
+from catdif.errors import InputError, listed
 
 # How R, SAS, Stata, SQL, pandas and spreadsheets write a value that is missing.
 NOT_AVAILABLE = ("", "na", "n/a", "nan", ".", "null", "#n/a", "<na>", "#null!", "\\n")
@@ -55,3 +57,11 @@ def locate(labels: Iterable[str], known: Iterable[str]) -> np.ndarray:
         for place in np.flatnonzero(found < 0):
             found[place] = loose.get(folded(labels[place]), -1)
     return found
+
+
+def mask_of(labels: Sequence[str], known: np.ndarray, what: str) -> np.ndarray:
+    """A mask of the `known` items that `labels` name. Raises InputError for others, which it calls `what`."""
+    index = locate(labels, known)
+    if (index < 0).any():
+        raise InputError(f"These {what} are not among the items: {listed(np.array(labels)[index < 0])}.")
+    return np.isin(np.arange(len(known)), index)

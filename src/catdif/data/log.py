@@ -9,6 +9,8 @@ from catdif.data.frames import OwnFrame
 from catdif.irt.frozen import frozen
 from catdif.irt.responses import Responses
 
+FURTHER_GROUP = "group:"  # before the name of a further demographic, among the examinees' columns
+
 
 @dataclass(frozen=True, eq=False)
 class Log:

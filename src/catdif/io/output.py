@@ -1,6 +1,8 @@
 """Writes tables, with users' text kept as text."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -11,6 +13,7 @@ from catdif.io.atomic import atomic
 from catdif.io.parquet import write_parquet
 
 FORMULA_START = r"[=+\-@\t\r]"
+_NARROWEST, _WIDEST = 14, 50  # characters in a worksheet's column
 
 
 def _cells(column: pd.Series) -> pa.Array:
@@ -37,24 +40,63 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         pyarrow.csv.write_csv(cells, file, options)
 
 
-def write_workbook(table: pd.DataFrame, path: Path) -> None:
-    """Unlike a CSV file, a workbook can tell a spreadsheet that 007 is text."""
+class Worksheet(NamedTuple):
+    """A sheet of a workbook."""
+
+    name: str
+    table: pd.DataFrame
+    choices: Mapping[str, Sequence[str]] | None = None  # for a sheet to fill in: the columns with a list to pick from
+
+
+def _lay_out(sheet: Any, table: pd.DataFrame, choices: Mapping[str, Sequence[str]]) -> None:
+    """For people: wide columns, filters, lists to pick from, and one page across when printed."""
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+    from openpyxl.worksheet.properties import PageSetupProperties
+
+    last_row = len(table) + 1
+    for place, (name, values) in enumerate(table.items(), start=1):
+        letter, longest = get_column_letter(place), max((len(str(value)) for value in values.dropna()), default=_WIDEST)
+        sheet.column_dimensions[letter].width = min(max(longest + 2, _NARROWEST), _WIDEST)
+        if name in choices:
+            sheet.column_dimensions[letter].width = _NARROWEST
+            validation = DataValidation(
+                "list", f'"{",".join(choices[str(name)])}"', allow_blank=True, showErrorMessage=True
+            )
+            validation.add(f"{letter}2:{letter}{last_row}")
+            sheet.data_validations.append(validation)
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(table.columns))}{last_row}"
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight, sheet.print_title_rows = "landscape", 0, "1:1"
+
+
+def write_workbook(sheets: Sequence[Worksheet], path: Path) -> None:
+    """It opens at the last sheet. Unlike a CSV file, a workbook can tell a spreadsheet that 007 is text."""
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.styles import Alignment, Font
 
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("items")
-    sheet.freeze_panes = "B2"
+    book, wrapped = Workbook(write_only=True), Alignment(wrap_text=True, vertical="top")
 
-    def cell(value: object) -> object:
+    def cell(sheet: Any, value: object, is_title: bool, wraps: bool) -> object:
         if not isinstance(value, str):
             return None if pd.isna(value) else value
         text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
         text.data_type = "s"
+        if is_title:
+            text.font = Font(bold=True)
+        if wraps and (is_title or len(value) > _WIDEST):
+            text.alignment = wrapped
         return text
 
-    for row in [table.columns, *table.astype(object).itertuples(index=False)]:
-        sheet.append([cell(value) for value in row])
+    for name, table, choices in sheets:
+        sheet = book.create_sheet(name)
+        sheet.freeze_panes = "B2"
+        if choices is not None:
+            _lay_out(sheet, table, choices)
+        for index, row in enumerate([table.columns, *table.astype(object).itertuples(index=False)]):
+            sheet.append([cell(sheet, value, index == 0, choices is not None) for value in row])
+    book.active = len(sheets) - 1
     with atomic(path) as partial:
         book.save(partial)
 

@@ -58,3 +58,10 @@ def writing(outputs: Iterable[Path], inputs: Iterable[Path] = (), overwrite: boo
                 write_text(file_digest(output), _receipt(output))
             else:
                 _receipt(output).unlink()
+
+
+def remove_if_ours(path: Path) -> None:
+    """Remove an earlier run's output that this run does not write, unless someone has changed it."""
+    if path.is_file() and is_ours(path):
+        path.unlink()
+        _receipt(path).unlink()

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
 from catdif.calibration.pools import rasch_pool
 from catdif.cat.administration import AdaptiveTest
@@ -16,10 +15,12 @@ from catdif.cat.settings import Rules
 from catdif.cat.simulation import replay
 from catdif.cat.streams import streams
 from catdif.data.groups import choose_groups, two_groups
+from catdif.data.labels import mask_of
 from catdif.data.log import Log
 from catdif.data.pool import Pool
 from catdif.data.record import Record
 from catdif.data.scales import check_abilities
+from catdif.dif.controls import matched_clean_items
 from catdif.dif.data import DifData
 from catdif.dif.marginal.pool_checks import checked_scale
 from catdif.dif.registry import method_named
@@ -52,12 +53,6 @@ class Posthoc(NamedTuple):
     notes: list[str]
     settings: PosthocSettings
     origin: Origin
-
-
-def matched_clean_items(difficulty: np.ndarray, flagged: np.ndarray, clean: np.ndarray) -> np.ndarray:
-    """A mask of as many clean items as are flagged, as close to them in difficulty as can be."""
-    _, partners = linear_sum_assignment((difficulty[flagged, None] - difficulty[clean]) ** 2)
-    return np.isin(np.arange(len(difficulty)), np.flatnonzero(clean)[partners])
 
 
 def _adaptive_test(
@@ -113,9 +108,13 @@ def run_posthoc(given: Record, pool: Pool | None, settings: PosthocSettings, fit
         reasons = " ".join(result.notes) or listed(set(result.status))
         raise InputError(f"{method.label} could test no item. {reasons}")
     taken, difficulty = data.n.sum(axis=1) > 0, data.pool.items.location
-    flagged = (result.status == OK) & (result.p < settings.alpha)
+    if settings.drop:
+        flagged = taken & mask_of(settings.drop, item_names, "items to drop")
+    else:
+        flagged = (result.status == OK) & (result.p < settings.alpha)
     if flagged.sum() == taken.sum():
-        raise InputError(f"{method.label} flags every item, so none is left for the reference abilities.")
+        chooser = f"{option('drop')} names" if settings.drop else f"{method.label} flags"
+        raise InputError(f"{chooser} every item, so none is left for the reference abilities.")
     control = matched_clean_items(difficulty, flagged, taken & ~flagged)
     if control.sum() < flagged.sum():
         notes.append(f"More items are flagged than not, so the control removes only {control.sum()}.")

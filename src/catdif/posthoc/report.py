@@ -44,10 +44,11 @@ def posthoc_findings(study: Posthoc, changes: pd.DataFrame) -> Iterator[str]:
     yield from study.notes
     flagged = study.items[study.items["flagged"]]
     against = f"; {(flagged['estimate'] < 0).sum()} of them work against the focal group"
-    yield (
-        f"{study.origin.method} flags {len(flagged)} of {len(study.items)} items at {study.settings.alpha:g}"
-        f"{against if study.items['estimate'].notna().any() else ''}."
-    )
+    count = f"{len(flagged)} of {len(study.items)} items"
+    chosen = f"{study.origin.method} flags {count} at {study.settings.alpha:g}"
+    if study.settings.drop:
+        chosen = f"The list given drops {count}, which count as flagged below"
+    yield f"{chosen}{against if study.items['estimate'].notna().any() else ''}."
     rows = changes.set_index(["condition", "judged_against", "group", "measure"])
 
     def change(*key: str, digits: int = 3) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from catdif.cat.settings import NODES, SE_KIND, Seed
 from catdif.dif.settings import MethodName
 from catdif.settings.declaring import Needs, setting
-from catdif.settings.kinds import POSITIVE, RATE, Choice, Number, Text, Whole
+from catdif.settings.kinds import NAMES, POSITIVE, RATE, Choice, Number, Text, Whole
 
 TABLES = [f"posthoc_{name}" for name in ("table1", "table2", "table3", "table4", "differences", "published", "items")]
 FIGURES = [f"posthoc_figure{number}" for number in range(1, 6)]
@@ -20,6 +20,9 @@ class PosthocSettings(Seed):
     reference: str | None = setting(None, Text(), "The reference group. Needed with more than two groups.")
     method: str = setting("rdif-r", MethodName(), "The DIF method that chooses the items to remove.")
     alpha: float = setting(0.05, RATE, "The level for its unadjusted p.")
+    drop: tuple[str, ...] = setting(
+        (), NAMES, "Items to remove in place of the flagged ones. Outside a study, also a committee's worksheet."
+    )
     stop_se: float = setting(0.3, POSITIVE, "The adaptive test stops at this SE.")
     se_kind: str = setting("posterior", SE_KIND, "The posterior SD, or 1 / sqrt(information).")
     nodes: int = setting(33, NODES, "Quadrature nodes on [-4, 4].")

@@ -17,6 +17,8 @@ BLUE, VERMILION, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 ORANGE, SKY, GREY = "#E69F00", "#56B4E9", "#666666"
 _COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, "#000000")
 _MARKERS = "osD^vP"
+_SYMBOLS = dict(zip(_MARKERS, "●■◆▲▼✚", strict=True))
+_NO_DATE = {"pdf": {"CreationDate": None}, "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"])}
 WIDTH = 7.0
 _STYLE: dict[Any, Any] = {
     "font.size": 8,
@@ -58,16 +60,29 @@ def styled(changes: Mapping[Any, Any] | None = None) -> Iterator[None]:
 
 
 def image(figure: Figure, kind: str, **options: Any) -> bytes:
-    """The figure as "png" or "pdf", with no date in it."""
+    """The figure as "png", "pdf" or "svg", with no date in it."""
     with io.BytesIO() as file, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # cover_labels has said so, once
-        figure.savefig(file, format=kind, metadata={"CreationDate": None} if kind == "pdf" else {}, **options)
+        figure.savefig(file, format=kind, metadata=_NO_DATE.get(kind, {}), **options)
         return file.getvalue()
 
 
 def series(index: int) -> dict[str, Any]:
     """The colour and marker of a figure's series, counted from 0."""
     return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
+
+
+def series_key(index: int) -> tuple[str, str]:
+    """A series's colour, and its marker as a character, for a legend in a page's text."""
+    look = series(index)
+    return look["color"], _SYMBOLS[look["marker"]]
+
+
+def fixed_panel(width: float, height: float) -> tuple[Figure, Any]:
+    """A figure of one panel, in inches, with room for two axis labels. Not laying it out saves most of its time."""
+    figure = _Figure(figsize=(width, height))
+    left, bottom, spare = 0.5 / width, 0.42 / height, 0.03
+    return figure, figure.add_axes((left, bottom, 1 - left - spare, 1 - bottom - spare))
 
 
 def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, np.ndarray]:

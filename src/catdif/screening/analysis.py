@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from catdif.calibration.for_analysis import with_all_parameters
-from catdif.data.groups import choose_groups
-from catdif.data.labels import locate
+from catdif.data.labels import mask_of
 from catdif.data.pool import Pool
 from catdif.data.record import Record
 from catdif.data.scales import check_abilities
@@ -23,18 +22,21 @@ from catdif.dif.result import OK, Z_95, Result
 from catdif.dif.settings import Fitting
 from catdif.errors import InputError, listed, option
 from catdif.irt.calibration.statuses import EMPTY_CATEGORY, REVERSED
-from catdif.screening.settings import ScreeningSettings
+from catdif.screening.settings import MAIN_METHOD, ScreeningSettings
+from catdif.screening.variables import Variable, choose_variables
+from catdif.screening.verdicts import with_verdicts
 
 _IMPACT_THAT_MISLEADS = 0.2  # SDs; by 0.5, M6 flags three times its level
 _COLUMNS = (
     *("item", "method", "status", "n_reference", "n_focal", "estimate", "se", "statistic", "p", "p_adjusted"),
-    *("flagged", "lower", "upper", "effect", "favours", "reference", "focal", "note", "pretest"),
+    *("flagged", "lower", "upper", "effect", "favours", "reference", "focal", "note", "pretest", "variable"),
 )
 
 
 class Comparison(NamedTuple):
     """One focal group against the reference group."""
 
+    variable: str
     reference: str
     focal: str
     data: DifData
@@ -47,19 +49,41 @@ class Comparison(NamedTuple):
         """The focal mean less the reference mean, in reference SDs."""
         return _gap(self.abilities)
 
+    @property
+    def main(self) -> pd.DataFrame:
+        """The main method's rows, one for each item of the pool."""
+        return self.table[self.table["method"] == MAIN_METHOD.name]
+
 
 class Screening(NamedTuple):
     """All comparisons of one run."""
 
     comparisons: list[Comparison]
     notes: list[str]  # what a reader must know first
-    record: Record  # the examinees who were compared
+    record: Record  # everyone who was read
+    variables: list[Variable]
     settings: ScreeningSettings
     fitting: Fitting
 
     @property
     def table(self) -> pd.DataFrame:
         return pd.concat([comparison.table for comparison in self.comparisons], ignore_index=True)
+
+    @property
+    def pool(self) -> Pool:
+        """As used, with parameters for every item."""
+        return self.comparisons[0].data.pool
+
+    @property
+    def described_record(self) -> Record:
+        """With one variable, without the examinees who are in none of its compared groups."""
+        return self.variables[0].groups.compared if len(self.variables) == 1 else self.record
+
+
+class _Labels(NamedTuple):
+    variable: str
+    reference: str
+    focal: str
 
 
 def _gap(abilities: pd.DataFrame) -> float:
@@ -78,9 +102,7 @@ def _abilities(data: DifData) -> pd.DataFrame:
     return pd.DataFrame(rows, ["reference", "focal"], ["n", "mean", "sd"])
 
 
-def _judged(
-    method: Method, result: Result, pool: Pool, labels: tuple[str, str], settings: ScreeningSettings
-) -> pd.DataFrame:
+def _judged(method: Method, result: Result, pool: Pool, labels: _Labels, settings: ScreeningSettings) -> pd.DataFrame:
     """Flagged needs both an adjusted p below alpha and an effect that matters."""
     table = pd.DataFrame({"item": pool.names, "method": method.name, **result.columns()})
     table["p_adjusted"] = adjusted_p(table["p"].to_numpy())
@@ -93,17 +115,17 @@ def _judged(
     is_two_sided = (table["lower"] * table["upper"] <= 0) | (not method.has_direction)
     table["favours"] = np.select(
         [~table["flagged"] | table["estimate"].isna(), is_two_sided, table["estimate"] > 0],
-        ["", "neither", labels[1]],
-        labels[0],
+        ["", "neither", labels.focal],
+        labels.reference,
     )
-    table["reference"], table["focal"], table["note"] = *labels, " ".join(result.notes)
+    table["variable"], table["reference"], table["focal"], table["note"] = *labels, " ".join(result.notes)
     table["pretest"] = pool.is_pretest
     return table[[*_COLUMNS, *(name for name in result.extra if name not in _COLUMNS)]]
 
 
 def _compare(
     data: DifData,
-    labels: tuple[str, str],
+    labels: _Labels,
     pool_notes: list[str],
     settings: ScreeningSettings,
     begin: Callable[[str], None],
@@ -115,7 +137,7 @@ def _compare(
     tables, notes = [], list[str]()
     main = settings.all_methods[0]
     for method in settings.all_methods:
-        begin(f"Testing with {method.name}")
+        begin(f"Testing {labels.focal} with {method.name}")
         result = method.run(data)
         result.status[is_reversed & (result.status == OK)] = REVERSED
         if method.needs_equal_groups and abs(_gap(abilities)) > _IMPACT_THAT_MISLEADS:
@@ -126,6 +148,7 @@ def _compare(
         notes += [note if method == main else f"{method.name}: {note}" for note in result.notes if note not in notes]
         result.notes += pool_notes
         tables.append(_judged(method, result, data.pool, labels, settings))
+    tables[0] = with_verdicts(tables[0], data, settings.alpha, settings.threshold(main))
     if not (tables[0]["status"] == OK).any():
         reasons = listed(f"{reason}: {count}" for reason, count in tables[0]["status"].value_counts().items())
         notes.insert(0, f"No item could be tested with {main.label} ({reasons}).")
@@ -134,10 +157,7 @@ def _compare(
 
 def anchor_mask(anchors: tuple[str, ...], names: np.ndarray) -> np.ndarray | None:
     """A mask of the items called `anchors`, or None if there are none. Raises InputError for an unknown name."""
-    index = locate(anchors, names)
-    if (index < 0).any():
-        raise InputError(f"These anchors are not among the items: {listed(np.array(anchors)[index < 0])}.")
-    return np.isin(np.arange(len(names)), index) if anchors else None
+    return mask_of(anchors, names, "anchors") if anchors else None
 
 
 def _with_parameters(record: Record, pool: Pool | None, model: str | None) -> tuple[Pool, list[str]]:
@@ -154,28 +174,26 @@ def _with_parameters(record: Record, pool: Pool | None, model: str | None) -> tu
 
 
 def _gathered_notes(comparisons: list[Comparison]) -> list[str]:
-    """Each note once. One that is not true of every comparison says which focal group it is of."""
-    common = [note for note in comparisons[0].notes if all(note in one.notes for one in comparisons)]
-    return common + [f"{one.focal}: {note}" for one in comparisons for note in one.notes if note not in common]
+    """Each note once. One that is not true of every comparison says which focal groups it is of."""
+    groups_of: dict[str, list[str]] = {}
+    for one, name in zip(comparisons, focal_names(comparisons), strict=True):
+        for note in one.notes:
+            groups_of.setdefault(note, []).append(name)
+    return [note if len(names) == len(comparisons) else f"{listed(names)}: {note}" for note, names in groups_of.items()]
 
 
-def run_screening(
-    record: Record,
-    pool: Pool | None,
-    settings: ScreeningSettings,
-    fitting: Fitting,
-    begin: Callable[[str], None] = lambda step: None,
-) -> Screening:
-    """Compare each focal group with the reference group. Items with no parameters are calibrated first.
+def focal_names(comparisons: list[Comparison]) -> list[str]:
+    """Each comparison's focal group, with its variable if there are several."""
+    has_several = len({one.variable for one in comparisons}) > 1
+    return [f"{one.variable} {one.focal}" if has_several else one.focal for one in comparisons]
 
-    `begin` is told of each step.
-    """
-    groups = choose_groups(record, settings.focal, settings.reference)
-    anchors = anchor_mask(settings.anchors, record.item_names)
-    fitting = replace(fitting, purification_alpha=settings.alpha)
-    everyone = AllGroups.of(groups.record.log, [groups.reference, *groups.focals])
 
-    def pair(focal: int, pool: Pool) -> DifData:
+def _pairs(variable: Variable, pool: Pool, settings: ScreeningSettings, fitting: Fitting) -> Callable[[int], DifData]:
+    """A function that gives the data of a variable's first, second, ... focal group. They share one fit."""
+    record, reference, focals = variable.groups
+    everyone, anchors = AllGroups.of(record.log, [reference, *focals]), anchor_mask(settings.anchors, record.item_names)
+
+    def pair(focal: int) -> DifData:
         log, is_focal = everyone.pair(focal)
         return DifData(
             log,
@@ -190,26 +208,46 @@ def run_screening(
             on_final_theta=settings.match_on == "theta",
         )
 
+    return pair
+
+
+def _largest_focal(variable: Variable) -> int:
+    sizes = variable.groups.record.log.examinees["group"].value_counts()
+    return 1 + int(sizes[variable.groups.focals].argmax())
+
+
+def run_screening(
+    record: Record,
+    pool: Pool | None,
+    settings: ScreeningSettings,
+    fitting: Fitting,
+    begin: Callable[[str], None] = lambda step: None,
+) -> Screening:
+    """Compare each focal group of each variable with its reference group. `begin` is told of each step.
+
+    Items with no parameters are calibrated first, on everyone.
+    """
+    variables = choose_variables(record, settings)
+    fitting = replace(fitting, purification_alpha=settings.alpha)
     begin("Calibrating")
-    used, notes = _with_parameters(groups.record, pool, settings.calibrate)
-    check_abilities(groups.record, used, ("theta_final", "se_final", "theta_before"))
+    used, notes = _with_parameters(record, pool, settings.calibrate)
+    check_abilities(record, used, ("theta_final", "se_final", "theta_before"))
+
     begin("Fitting all groups")
-    pool_notes: list[str] = []
+    pairs, pool_notes = [_pairs(variable, used, settings, fitting) for variable in variables], list[str]()
     if pool is not None and not used.fitted_to_responses:
-        largest_focal = 1 + int(np.bincount(everyone.group)[1:].argmax())
-        checked, pool_notes = checked_scale(pair(largest_focal, used))
-        if checked.pool is not used and used.is_pretest.any():  # they were calibrated under the wrong D
-            used, notes = _with_parameters(
-                groups.record, replace(pool, scaling=checked.pool.scaling), settings.calibrate
-            )
-        else:
-            used = checked.pool
+        checked, pool_notes = checked_scale(pairs[0](_largest_focal(variables[0])))
+        if checked.pool is not used:  # pretest items were calibrated under the wrong D too
+            used, notes = _with_parameters(record, replace(pool, scaling=checked.pool.scaling), settings.calibrate)
+            pairs = [_pairs(variable, used, settings, fitting) for variable in variables]
 
     ordered = [method.name for method in settings.all_methods if method.needs_order]
     if ordered and not record.has_positions:
         notes.append(f"With no position column, {listed(ordered)} took the file's order for the order of the items.")
     comparisons = [
-        _compare(pair(index, used), (groups.reference, focal), pool_notes, settings, begin)
+        _compare(pair(index), _Labels(name, groups.reference, focal), pool_notes, settings, begin)
+        for (name, groups), pair in zip(variables, pairs, strict=True)
         for index, focal in enumerate(groups.focals, start=1)
     ]
-    return Screening(comparisons, notes + _gathered_notes(comparisons) + pool_notes, groups.compared, settings, fitting)
+    notes = list(dict.fromkeys([*notes, *_gathered_notes(comparisons), *pool_notes]))
+    return Screening(comparisons, notes, record, variables, settings, fitting)

@@ -48,7 +48,7 @@ def _estimates(state: State) -> dict[str, np.ndarray]:
     return {
         "estimate": -easier.value,
         "se": np.sqrt(easier.variance),
-        "slope_ratio": state.slope / state.terms.items.slope,
+        "slope_ratio": state.own_slope.value / state.terms.items.slope,
     }
 
 

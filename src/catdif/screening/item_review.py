@@ -1,61 +1,47 @@
-"""What a reviewer needs beside the flags: each item's curves, and what the flagged items do to scores."""
+"""An item's curves for each group of a variable, for a reviewer to look at."""
 
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from catdif.dif.data import DifData
-from catdif.dif.marginal.mml import final_state
+from catdif.dif.marginal.fit import State
+from catdif.dif.marginal.log_fit import LogFit
 
 _MOST_POINTS, _RESPONSES_A_POINT = 7, 30
+_FEWEST_DRAWN = 5  # responses from a group
+_TAIL = 0.01  # of a group's examinees on an item, beyond each end of its curve
 
 
-class ItemCurves(NamedTuple):
-    """What is drawn for one item."""
+class GroupCurve(NamedTuple):
+    """Each has rows of θ and the mean score in percent of the top score."""
 
-    theta: np.ndarray
-    expected: np.ndarray  # the reference group's fitted score, which both groups would follow without DIF
-    observed: list[np.ndarray]  # for each group, rows of θ and mean score
-    top_score: int
+    fitted: np.ndarray
+    observed: np.ndarray
 
 
-def _observed(counts: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+def _observed(counts: np.ndarray, thetas: np.ndarray) -> np.ndarray:
     """Mean scores in bands of ability with about equal counts, from expected counts [category, node]."""
     people, points = counts.sum(axis=0), np.arange(len(counts)) @ counts
     n_bands = int(np.clip(people.sum() / _RESPONSES_A_POINT, 1, _MOST_POINTS))
     band = np.minimum((people.cumsum() - people / 2) / people.sum() * n_bands, n_bands - 1).astype(int)
-    size, theta, score = (np.bincount(band, values, n_bands) for values in (people, people * nodes, points))
+    size, theta, score = (np.bincount(band, values, n_bands) for values in (people, people * thetas, points))
     return np.column_stack([theta, score])[size > 1] / size[size > 1, None]
 
 
-def item_curves(data: DifData, chosen: list[int]) -> dict[int, ItemCurves]:
-    """The curves of those `chosen` items that mml has fitted.
+def item_curves(joint: LogFit, state: State, item: int) -> dict[int, GroupCurve]:
+    """By group, for those that have enough responses to an item of the pool. Empty if the item was not fitted.
 
     Each examinee is spread over their posterior, since error in an estimate of θ would flatten the curves.
     """
-    if (found := final_state(data)) is None:
+    if not joint.is_fitted[item]:
         return {}
-    joint, state, focal = found
-    drawn = {}
-    for item in chosen:
-        own = int(joint.is_fitted[:item].sum())
-        if not joint.is_fitted[item] or not all(state.found[group].counts[own].sum() > 2 for group in (0, focal)):
-            continue
-        observed = [
-            _observed(state.found[group].counts[own], state.scales[group].at(state.found[group].ability.nodes))
-            for group in (0, focal)
-        ]
-        seen = np.concatenate(observed)[:, 0]
-        theta = np.linspace(np.floor(seen.min() - 0.2), np.ceil(seen.max() + 0.2), 25)
-        drawn[item] = ItemCurves(theta, state.expected_score(0, own, theta), observed, data.pool.items.top_score[item])
+    own, drawn = int(joint.is_fitted[:item].sum()), {}
+    to_percent = np.array([1, 100 / state.bent.items.top_score[own]])
+    for place, (group, scale, found) in enumerate(zip(joint.groups, state.scales, state.found, strict=True)):
+        thetas, people = scale.at(found.ability.nodes), found.counts[own].sum(axis=0)
+        if round(people.sum()) >= _FEWEST_DRAWN:
+            ends = np.interp([_TAIL, 1 - _TAIL], (people.cumsum() - people / 2) / people.sum(), thetas)
+            along = np.linspace(ends[0], ends[1], 20)
+            fitted = np.column_stack([along, state.expected_score(place, own, along)])
+            drawn[group] = GroupCurve(fitted * to_percent, _observed(found.counts[own], thetas) * to_percent)
     return drawn
-
-
-def score_effects(data: DifData, flagged: np.ndarray) -> pd.DataFrame:
-    """For each group: the MLE with all scored items less the MLE without the flagged ones."""
-    scored = data.scored_responses
-    others = scored.of_items(~flagged)
-    change = data.scorer.mle(scored).theta - data.scorer.mle(others).theta
-    people = pd.DataFrame({"met": scored.lengths - others.lengths, "change": change}).groupby(data.is_focal)
-    return people.agg(items_met=("met", "mean"), change=("change", "mean"), se=("change", "sem"))

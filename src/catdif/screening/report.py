@@ -1,25 +1,29 @@
-"""The screening page and the terminal summary. Plots are inline SVG, which stays quick for 800 items."""
+"""The review's page: a summary for a committee, the items, their consequences, and each comparison's details."""
 
-from collections.abc import Callable, Iterator
+import datetime
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from catdif.dif.data import MIN_PER_GROUP
 from catdif.dif.flagging import adjusted_p
 from catdif.dif.marginal.fit import LEAST_SLOPE
-from catdif.dif.marginal.log_fit import DUPLICATE, TOO_FEW_ITEMS
+from catdif.dif.marginal.log_fit import TOO_FEW_ITEMS
 from catdif.dif.marginal.mml import joint_fit
-from catdif.dif.result import OK
+from catdif.dif.result import OK, Z_95
 from catdif.dif.settings import Cleaning
-from catdif.irt.calibration.statuses import FLAT, REVERSED
+from catdif.irt.calibration.statuses import DUPLICATE, FLAT, REVERSED, REVERSED_IN_A_GROUP
 from catdif.report.html import render
-from catdif.screening.analysis import Comparison, Screening
-from catdif.screening.item_review import ItemCurves, item_curves, score_effects
-from catdif.screening.settings import MAIN_METHOD, ScreeningSettings
+from catdif.report.style import image
+from catdif.screening import overview
+from catdif.screening.analysis import Comparison, Screening, focal_names
+from catdif.screening.cards import cards, embedded
+from catdif.screening.consequences import Consequences, total_effect
+from catdif.screening.figures import effects_figure
+from catdif.screening.settings import MAIN_METHOD
+from catdif.screening.summary import flagged_first
+from catdif.screening.verdicts import FLAGGED, NOT_TESTED, POWER, SMALL, UNDECIDED
 
-_LISTED_IN_TERMINAL = 10
 _WHY_NOT = {
     "not administered": "Nobody in these two groups answered it.",
     "one group": "Only one group answered it.",
@@ -27,147 +31,102 @@ _WHY_NOT = {
     "one response value": "Everyone got the same score on it.",
     "anchor": "It was named as free of DIF.",
     REVERSED: "Abler examinees score lower on it. Check its key. It is left out of every ability in this report.",
+    REVERSED_IN_A_GROUP: "Abler examinees score higher on it in one group, and lower in another.",
     FLAT: f"Its slope is under {LEAST_SLOPE}, so it has no difficulty that could differ.",
     DUPLICATE: "The two agree far more than ability explains. Leave one of them out, and the other is tested.",
     TOO_FEW_ITEMS: "Fewer than four items can be tested, so none can serve as a standard.",
 }
 
 
-def _scale(low: float, high: float, first: float, last: float) -> Callable[[Any], Any]:
-    return lambda value: np.round(first + (np.clip(value, low, high) - low) / (high - low) * (last - first), 1)
-
-
-def _ticks(low: float, high: float, place: Callable[[Any], Any], most: int = 8) -> list[tuple[float, str]]:
-    step = 2 ** np.ceil(np.log2((high - low) / most))
-    return [
-        (place(value), f"{value + 0.0:g}") for value in np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
-    ]
-
-
-def _curve_plot(curves: ItemCurves) -> dict[str, Any]:
-    x, y = _scale(curves.theta[0], curves.theta[-1], 34, 232), _scale(0, curves.top_score, 140, 8)
-    return {
-        "line": " ".join(f"{across},{up}" for across, up in zip(x(curves.theta), y(curves.expected), strict=True)),
-        "points": [list(zip(x(rows[:, 0]), y(rows[:, 1]), strict=True)) for rows in curves.observed],
-        "x_ticks": _ticks(curves.theta[0], curves.theta[-1], x, most=6),
-        "y_ticks": [(y(value), f"{value:g}") for value in np.linspace(0, curves.top_score, 3)],
-    }
-
-
-def _effect_plot(rows: pd.DataFrame, threshold: float) -> dict[str, Any]:
-    """Effect against precision, so that the noise of sparse items is seen for what it is."""
-    sizes = rows["estimate"].abs()
-    reach = 1.15 * max(
-        sizes[rows["flagged"]].max() if rows["flagged"].any() else 0, sizes.quantile(0.9), 2 * threshold, 0.5
-    )
-    bottom = max(min(rows["se"].max(), 1.0), rows["se"].median()) * 1.1
-    x, y = _scale(-reach, reach, 60, 880), _scale(0, bottom, 24, 300)
-    return {
-        "points": list(zip(x(rows["estimate"]), y(rows["se"]), rows.itertuples(), strict=True)),
-        "x_ticks": _ticks(-reach, reach, x),
-        "y_ticks": _ticks(0, bottom, y),
-        "band": (x(-threshold), x(threshold)),
-    }
-
-
-def _flagged_first(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[rows["status"] == OK].sort_values(["flagged", "effect"], ascending=False, kind="stable")
-
-
-def _section(comparison: Comparison, settings: ScreeningSettings) -> dict[str, Any]:
-    table, data = comparison.table, comparison.data
+def _details(comparison: Comparison, screening: Screening, consequences: Consequences) -> dict[str, Any]:
+    settings, main = screening.settings, comparison.main
     by_method = {
-        method: table[table["method"] == method.name].reset_index(drop=True) for method in settings.all_methods
+        method: comparison.table[comparison.table["method"] == method.name] for method in settings.all_methods[1:]
     }
-    main = by_method[MAIN_METHOD]
-    tested = _flagged_first(main)
-    flags = pd.DataFrame({method.name: rows["flagged"] for method, rows in by_method.items()})
-    curves = item_curves(data, list(dict.fromkeys([*tested.index[tested["flagged"]], *flags.index[flags.any(axis=1)]])))
-    scored, pretest = tested[~tested["pretest"]], tested[tested["pretest"]]
-    moves_scores = (main["flagged"] & ~main["pretest"]).to_numpy()
-    untested = main[main["status"] != OK].groupby("status")["item"]
+    tested, untested = flagged_first(main), main[main["status"] != OK].groupby("status")["item"]
+    figure = effects_figure(tested, settings.threshold(MAIN_METHOD)) if len(tested) else None
     return {
         "comparison": comparison,
-        "flagged": list(scored[scored["flagged"]].itertuples()),
-        "tested": list(scored.itertuples()),
-        "pretest": list(pretest.itertuples()),
-        "has_pretest": main["pretest"].any(),
-        "cards": [
-            {"row": main.loc[item], "methods": list(flags.columns[flags.loc[item]]), **_curve_plot(drawn)}
-            for item, drawn in curves.items()
-        ],
-        "effects": _effect_plot(tested, settings.threshold(MAIN_METHOD)) if len(tested) else None,
-        "scores": score_effects(data, moves_scores).to_dict("records") if moves_scores.any() else None,
+        "n_tested": len(tested),
+        "flagged": list(tested[tested["flagged"]].itertuples()),
+        "effects": figure and embedded(image(figure, "png", dpi=130), "png"),
+        "total": total_effect(comparison.data),
+        "scores": consequences.score_effects(comparison).to_dict("records") if consequences.dropped.any() else None,
         "untested": [(reason, _WHY_NOT.get(str(reason), ""), list(items)) for reason, items in untested],
         "others": [
             {
                 "method": method,
                 "statuses": rows["status"].value_counts().to_dict(),
-                "flagged": list(_flagged_first(rows[rows["flagged"]]).itertuples()),
+                "flagged": list(flagged_first(rows[rows["flagged"]]).itertuples()),
             }
             for method, rows in by_method.items()
-            if method != MAIN_METHOD
         ],
     }
 
 
-def _over_all_groups(screening: Screening) -> dict[str, Any] | None:
-    """With three groups or more: the items whose test over all of them has an adjusted p below alpha."""
+def _over_all_groups(screening: Screening) -> list[dict[str, Any]]:
+    """For each variable with three groups or more: the items whose test over all has an adjusted p below alpha."""
     table = screening.table
     if "p_all_groups" not in table:
-        return None
-    tested = table.dropna(subset="p_all_groups").drop_duplicates("item")
-    tested = tested.assign(p_adjusted=adjusted_p(tested["p_all_groups"].to_numpy())).sort_values("p_all_groups")
-    return {"n_tested": len(tested), "rows": list(tested[tested["p_adjusted"] < screening.settings.alpha].itertuples())}
+        return []
+    found = []
+    for variable, rows in table.dropna(subset="p_all_groups").groupby("variable", sort=False):
+        tested = rows.drop_duplicates("item").sort_values("p_all_groups")
+        tested["p_adjusted"] = adjusted_p(tested["p_all_groups"].to_numpy())
+        differing = tested[tested["p_adjusted"] < screening.settings.alpha]
+        found.append({"variable": variable, "n_tested": len(tested), "rows": list(differing.itertuples())})
+    return found
 
 
-def screening_page(screening: Screening, read: list[str]) -> str:
-    """The report as one HTML file. `read` has a line for each input."""
-    settings = screening.settings
+def _item_rows(screening: Screening, items: pd.DataFrame) -> list[dict[str, Any]]:
+    """The table of items by groups."""
+    columns = ["verdict", "status", "points", "ets_class", "estimate", "lower", "upper"]
+    cells = [list(one.main[columns].itertuples(index=False)) for one in screening.comparisons]
+    attributes = screening.pool.attributes.fillna("").to_numpy()
+    return [
+        {**row._asdict(), "attributes": attributes[row.Index], "cells": [own[row.Index] for own in cells]}
+        for row in items.itertuples()
+    ]
+
+
+def _provenance(screening: Screening) -> dict[str, str]:
+    settings, joint = screening.settings, joint_fit(screening.comparisons[0].data)
     rules = {
         f"Flag rule, {method.name}": f"Benjamini-Hochberg adjusted p below {settings.alpha:g}, and an effect "
         f"of at least {settings.threshold(method):.3g} ({method.unit})"
         for method in settings.all_methods
     }
-    joint = joint_fit(screening.comparisons[0].data)
-    fitted = {"Ability regressed on": ", ".join(["the group", *(joint.predictors if joint else [])])}
+    return rules | {
+        "p values are adjusted": "over the tested items of one comparison and one method, pretest items included",
+        "Ability regressed on": ", ".join(["the group", *(joint.predictors if joint else [])]),
+        "Anchors": ", ".join(settings.anchors) or "none named",
+        "Engine": screening.fitting.engine,
+    }
+
+
+def screening_page(screening: Screening, consequences: Consequences, read: list[str]) -> str:
+    """The report as one HTML file. `read` has a line for each input."""
+    settings, items = screening.settings, overview.by_item(screening)
     return render(
-        "screening.html",
-        title="Screening for differential item functioning",
-        notes=screening.notes,
-        overall=_over_all_groups(screening),
-        sections=[_section(comparison, settings) for comparison in screening.comparisons],
-        threshold=settings.threshold(MAIN_METHOD),
-        alpha=settings.alpha,
+        "screening/page.html",
+        title=settings.title,
+        date=settings.date or datetime.date.today().isoformat(),
         read=read,
-        provenance=rules
-        | fitted
-        | {"Anchors": ", ".join(settings.anchors) or "none named", "Engine": screening.fitting.engine},
+        notes=screening.notes,
+        screening=screening,
+        has_variables=len(screening.variables) > 1,
+        threshold=settings.threshold(MAIN_METHOD),
+        z_95=Z_95,
+        power=POWER,
+        verdicts={"flagged": FLAGGED, "small": SMALL, "undecided": UNDECIDED, "untested": NOT_TESTED},
+        groups=list(overview.by_group(screening).itertuples()),
+        focal_names=focal_names(screening.comparisons),
+        attribute_names=list(screening.pool.attributes),
+        items=_item_rows(screening, items),
+        cards=cards(screening, list(items.index)),
+        areas=overview.by_area(screening),
+        consequences=consequences,
+        sections=[_details(comparison, screening, consequences) for comparison in screening.comparisons],
+        overall=_over_all_groups(screening),
+        provenance=_provenance(screening),
     )
-
-
-def findings(screening: Screening) -> Iterator[str]:
-    """The result in a few lines, for a terminal or a notebook."""
-    yield from (f"Note: {note}" for note in screening.notes)
-    for comparison in screening.comparisons:
-        n_reference, n_focal = comparison.abilities["n"]
-        yield (
-            f"{comparison.focal} ({n_focal:,} examinees) against {comparison.reference} ({n_reference:,}): "
-            f"mean ability differs by {comparison.gap:+.2f} SD."
-        )
-        for method, rows in comparison.table.groupby("method", sort=False):
-            tested, flagged = _flagged_first(rows), _flagged_first(rows[rows["flagged"]])
-            line = (
-                f"{method}: {len(flagged)} of {len(tested)} tested items flagged; {len(rows) - len(tested)} not tested."
-            )
-            if rows["pretest"].any():
-                line += f" Of the {tested['pretest'].sum()} tested pretest items, {flagged['pretest'].sum()} flagged."
-            yield line
-            if method == MAIN_METHOD.name:
-                for row in flagged.head(_LISTED_IN_TERMINAL).itertuples():
-                    yield (
-                        f"  {row.item}  {row.estimate:+.2f} logits ({row.lower:+.2f} to "
-                        f"{row.upper:+.2f}), favours {row.favours}{' (pretest)' if row.pretest else ''}"
-                    )
-                if len(flagged) > _LISTED_IN_TERMINAL:
-                    yield f"  ... and {len(flagged) - _LISTED_IN_TERMINAL} more"

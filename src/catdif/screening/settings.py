@@ -1,7 +1,9 @@
 """What can be set about screening."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from catdif.calibration.settings import MODEL_PAIRS
 from catdif.cat.settings import ESTIMATOR
@@ -9,11 +11,26 @@ from catdif.dif.method import Method
 from catdif.dif.registry import METHODS, methods_named
 from catdif.dif.settings import METHOD_NAMES
 from catdif.settings.declaring import Needs, Settings, Values, setting
-from catdif.settings.kinds import NAMES, RATE, Choice, Number, Several, Text
+from catdif.settings.kinds import NAMES, RATE, Choice, File, Kind, Number, Several, Text
 
 MAIN_METHOD = METHODS["mml"]  # it always runs, and the report leads with it
 FILES = ("items.csv", "items.xlsx", "report.html")
+EXAMINEES_FILE = "examinees.csv"  # only with a cut score
 DRIFT_FILES = ("items.csv", "report.html")
+
+
+@dataclass(frozen=True)
+class _ByVariable(Several):
+    """Entries of the form COLUMN=TEXT. A mapping of columns to a text, or to a list of texts, stands for them."""
+
+    each: Kind = field(default_factory=Text)
+    commas_separate: bool = False
+
+    def convert(self, value: Any) -> tuple[str, ...]:
+        if not isinstance(value, Mapping):
+            return super().convert(value)
+        texts = Several(Text()).convert
+        return tuple(f"{column}={text}" for column, entry in value.items() for text in texts(entry))
 
 
 def uses_engine(values: Values) -> bool:
@@ -33,10 +50,35 @@ def _chooses_score(values: Values) -> bool:
 class ScreeningSettings(Settings):
     """The groups, the methods and the flag rule."""
 
-    focal: tuple[str, ...] = setting(
-        (), Several(Text(), commas_separate=False), "The focal group, or several. With `reference` alone, all others."
+    settings_file: str | None = setting(
+        None,
+        File(),
+        "A YAML file of any of these settings, and of pool. Those given beside it go first.",
+        flags=("--settings",),
     )
-    reference: str | None = setting(None, Text(), "The reference group. Needed with more than two groups.")
+    variables: tuple[str, ...] = setting(
+        (),
+        Several(Text(), commas_separate=False),
+        "The columns that hold groups. Repeat it for several demographics. By default the column group.",
+        flags=("--group-column",),
+    )
+    focal: tuple[str, ...] = setting(
+        (), _ByVariable(), "The focal groups. With `reference` alone, all others. With several columns, COLUMN=GROUP."
+    )
+    reference: tuple[str, ...] = setting(
+        (),
+        _ByVariable(),
+        "The reference group, needed with more than two. With several columns, COLUMN=GROUP for each.",
+    )
+    leave_out: tuple[str, ...] = setting(
+        (), _ByVariable(), "Values that are no group, such as Prefer not to say. COLUMN=VALUE is for one column only."
+    )
+    merge: tuple[str, ...] = setting(
+        (), _ByVariable(), "Groups to count as one, as COLUMN=A|B, or with a name as COLUMN=A|B->Other."
+    )
+    bands: tuple[str, ...] = setting(
+        (), _ByVariable(), "Where to cut a number into groups, as age=30,50. Any number in a band then names it."
+    )
     methods: tuple[str, ...] = setting((), METHOD_NAMES, f"Methods besides {MAIN_METHOD.name}.")
     anchors: tuple[str, ...] = setting((), NAMES, "Items known to be free of DIF.")
     alpha: float = setting(0.05, RATE, "The level for the adjusted p.")
@@ -63,6 +105,16 @@ class ScreeningSettings(Settings):
         "For provisional abilities that the log lacks.",
         Needs("unless one of `methods` uses provisional abilities", _uses_order),
     )
+    cut: tuple[float, ...] = setting(
+        (),
+        Several(Number(-50, 50), "a number, or a list of them"),
+        "Cut scores on the scale of ability. The review then counts the decisions that the flagged items change.",
+    )
+    drop: tuple[str, ...] = setting(
+        (), NAMES, "Items to drop from scores in place of the flagged ones, or the committee's filled-in worksheet."
+    )
+    title: str = setting("Review of differential item functioning", Text(), "Of the report.")
+    date: str | None = setting(None, Text(), "As the report shows it. By default today.")
 
     @cached_property
     def all_methods(self) -> list[Method]:

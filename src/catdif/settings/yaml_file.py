@@ -1,7 +1,7 @@
 """Reads settings from YAML."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import yaml
 
@@ -23,11 +23,17 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+class _TextLoader(_Loader):
+    """Leaves every value as it is written. YAML would turn the group No into false, and the item 010 into 8."""
+
+    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}
+
+
+def read_yaml(path: Path, as_text: bool = False) -> dict[str, Any]:
     """The keys and values of a YAML file. Raises InputError if it has none, or has a key twice."""
     try:
         with path.open("rb") as file:
-            content = yaml.load(file, _Loader)
+            content = yaml.load(file, _TextLoader if as_text else _Loader)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
     except yaml.YAMLError as error:

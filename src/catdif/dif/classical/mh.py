@@ -99,7 +99,7 @@ def _score_sd(data: DifData) -> np.ndarray:
     return np.sqrt((counts @ scores**2 - (counts @ scores) ** 2 / n) / (n - 1))
 
 
-def _ets_class(delta: np.ndarray, se: np.ndarray, p: np.ndarray) -> np.ndarray:
+def ets_class(delta: np.ndarray, se: np.ndarray, p: np.ndarray) -> np.ndarray:
     """C: at least 1.5 and significantly above 1. A: below 1, or not significant. B: the rest."""
     size = np.abs(delta)
     is_large = (size >= 1.5) & (size - 1 > ndtri(1 - _CLASS_LEVEL) * se)
@@ -123,7 +123,7 @@ def test(data: DifData) -> Result:
     status[(status == OK) & ~np.isfinite(estimate)] = "separated"
 
     p, delta, smd = chdtrc(1, chi2), ETS_DELTAS * estimate, np.where(status == OK, smd, np.nan)
-    classes = np.where(is_polytomous, _naep_class(smd / sd, p), _ets_class(delta, ETS_DELTAS * se, p))
+    classes = np.where(is_polytomous, _naep_class(smd / sd, p), ets_class(delta, ETS_DELTAS * se, p))
     extra = {"ets_delta": delta, "ets_class": np.where(status == OK, classes, "").astype(object)}
     if is_polytomous.any():
         extra |= {"smd": smd, "smd_in_sds": smd / sd}

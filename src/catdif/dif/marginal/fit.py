@@ -18,6 +18,7 @@ from catdif.dif.marginal.placing import place_groups
 from catdif.dif.marginal.priors import OPEN_VARIANCE, Learnt, Plan, Shared, described_group, learn_priors
 from catdif.dif.marginal.stepping import Pace, tamed
 from catdif.dif.marginal.terms import BENDS, LEVEL, SLOPE, Terms, dif, pool_curves, slope_dif
+from catdif.irt.calibration.statuses import FLAT, OK, REVERSED
 from catdif.irt.items import Items
 
 # Below this slope, the chance of a right answer rises by under .1 over the middle two SDs of ability.
@@ -29,6 +30,8 @@ _MOST_ITERATIONS = 40
 _ROUGHLY, _SETTLED = 0.15, 0.02
 _FACTOR_SETTLED = 0.02
 _LOST = 100.0  # logits
+# With fewer responses from the group that the pool describes, nothing would show that the pool is wrong for it there.
+_ENOUGH_TO_CHECK_POOL = 30
 
 
 class State(NamedTuple):
@@ -48,6 +51,12 @@ class State(NamedTuple):
         """Each group's mean and SD of ability."""
         groups = zip(self.scales, self.found, strict=True)
         return [moments(scale.at(found.ability.nodes), found.people) for scale, found in groups]
+
+    @property
+    def own_slope(self) -> Estimates:
+        """What each item's own responses say of its slope."""
+        observed = self.learnt.evidence.observed(SLOPE)
+        return observed._replace(value=self.terms.items.slope + self.learnt.evidence.mean[:, SLOPE] + observed.value)
 
     @property
     def group_slopes(self) -> np.ndarray:
@@ -76,8 +85,7 @@ class Fit(NamedTuple):
 
     final: State
     straight: State  # before the curves could bend, when it is plainest how the pool is off
-    is_flat: np.ndarray  # marks the items that were set aside for too low a slope
-    is_reversed: np.ndarray  # and those of them whose slope is surely negative
+    status: np.ndarray  # OK, or what is wrong with the slope of an item that was set aside
     last_change: float
 
 
@@ -88,8 +96,7 @@ class _Model:
         self.items, self.groups, self.is_known, self.anchors = items, groups, is_known, anchors
         self.focals = range(1, len(groups))
         self.tested = [dif(focal) for focal in self.focals] or [LEVEL]
-        placements, self.is_reversed = place_groups(items, groups)
-        self.is_flat = self.is_reversed
+        placements, self.status = place_groups(items, groups)
         self.scales, self.abilities = [one.scale for one in placements], [one.ability for one in placements]
         self.curves = np.array([pool_curves(items, scale) for scale in self.scales])
         self.slope = items.slope
@@ -101,7 +108,11 @@ class _Model:
 
         self.coefficients = np.zeros(shared_terms.shift(len(groups)))
         self.variance = np.zeros((len(items.slope), dif(len(groups))))
-        self.variance[:, [LEVEL, SLOPE]] = _STARTING_VARIANCE
+        self.variance[:, [LEVEL, SLOPE] if self.focals else LEVEL] = _STARTING_VARIANCE
+
+    @property
+    def is_set_aside(self) -> np.ndarray:
+        return self.status != OK
 
     @property
     def may_bend(self) -> bool:
@@ -125,7 +136,7 @@ class _Model:
         evidence = Evidence(terms.of_curves(self.curves), *terms.derivatives(score, information))
         # An item that the pool does not know may lie anywhere, and its slope from none to twice the usual one.
         mean, is_new = shared.design @ shared.coefficients, ~self.is_known
-        usual_slope = max(np.median(self.slope[~self.is_flat]), LEAST_SLOPE)
+        usual_slope = max(np.median(self.slope[~self.is_set_aside]), LEAST_SLOPE)
         mean[is_new, SLOPE] = usual_slope - self.items.slope[is_new]
         self.variance[is_new, LEVEL], self.variance[is_new, SLOPE] = OPEN_VARIANCE, (usual_slope / 2) ** 2
         evidence.set_means(mean)
@@ -134,10 +145,10 @@ class _Model:
         return evidence
 
     def _plan(self, groups: list[Group]) -> Plan:
-        kept = ~self.is_flat
+        kept = ~self.is_set_aside
         spread = dict.fromkeys(map(slope_dif, self.focals), kept)
-        if (known := kept & self.is_known).any():
-            spread |= {term: known for term in (LEVEL, SLOPE) if term not in self.tested}
+        if self.focals and (known := kept & self.is_known).any():
+            spread |= dict.fromkeys((LEVEL, SLOPE), known)
         if self.may_bend:
             spread |= dict.fromkeys(BENDS, kept)
         may_anchor = kept & (self.slope >= LEAST_SLOPE) & (groups[0].n > 0)
@@ -185,7 +196,7 @@ class _Model:
 
     def settle(self, groups: list[Group], tolerance: float) -> tuple[State, float]:
         """Iterate until the tests change by less than `tolerance`. Returns the last state and its change."""
-        groups = [group.without(self.is_flat) for group in groups]
+        groups = [group.without(self.is_set_aside) for group in groups]
         pace = Pace(len(self.slope))
         state = self.iterate(groups, pace)
         for _ in range(_MOST_ITERATIONS):
@@ -202,9 +213,14 @@ class _Model:
 
     def set_aside(self, state: State) -> bool:
         """Take the items whose slope is too low out of the fit. Returns whether there were any."""
-        is_new = (state.slope < LEAST_SLOPE) & ~self.is_flat
-        highest_slope = state.slope + 2 * np.sqrt(state.learnt.evidence.posterior_variance[:, SLOPE])
-        self.is_flat, self.is_reversed = self.is_flat | is_new, self.is_reversed | (is_new & (highest_slope < 0))
+        if self.focals:
+            slope, margin = state.slope, 2 * np.sqrt(state.learnt.evidence.posterior_variance[:, SLOPE])
+            is_low = slope < LEAST_SLOPE
+        else:  # the slopes are held, so only the item's own responses can show it
+            slope, margin = state.own_slope.value, 2 * np.sqrt(state.own_slope.variance)
+            is_low = (slope < LEAST_SLOPE) & (slope + 2 * margin < self.items.slope) & (margin < self.items.slope / 2)
+        is_new = is_low & ~self.is_set_aside
+        self.status[is_new] = np.where(slope + margin < 0, REVERSED, FLAT)[is_new]
         return bool(is_new.any())
 
     def let_bend(self, state: State) -> None:
@@ -213,32 +229,40 @@ class _Model:
         self.bent = self.bent.centred(np.hstack(logit), np.hstack([found.weight for found in state.found]))
 
     def choose_described_group(self, state: State) -> None:
-        """From here on, hold the pool against the curves of the group that it describes."""
-        members = self.is_known & ~self.is_flat
-        if self.focals and members.any():
-            group = described_group(state.learnt, LEVEL, self.tested, self.share, members)
-            if group is not None:
-                self.share[:, self.is_known] = (np.arange(len(self.groups)) == group)[:, None]
+        """From here on, hold the pool against the curves of the group that it describes.
+
+        A pool of all groups together has their DIF in its levels and its slopes, so it is then only a start.
+        """
+        members = self.is_known & ~self.is_set_aside
+        if not members.any():
+            return
+        group = described_group(state.learnt, LEVEL, self.tested, self.share, members)
+        if group is None:
+            self.is_known = np.zeros_like(self.is_known)
+        else:
+            is_checked = self.is_known & (self.groups[group].n >= _ENOUGH_TO_CHECK_POOL)
+            self.share[:, is_checked] = (np.arange(len(self.groups)) == group)[:, None]
 
 
-def fit_groups(
-    items: Items, groups: list[Group], is_known: np.ndarray, anchors: np.ndarray | None, may_bend: bool = True
-) -> Fit:
+def fit_groups(items: Items, groups: list[Group], is_known: np.ndarray, anchors: np.ndarray | None) -> Fit:
     """Fit the responses of `groups`, the reference group first, to `items`, each of which someone took.
 
     `is_known` marks the items whose parameters are evidence of their own, not estimates from these responses.
-    `anchors` marks any that are known to be clean. With one group, what is tested is drift from the pool.
+    `anchors` marks any that are known to be clean.
+
+    With one group, what is tested is drift from the pool. The curves then keep the pool's slopes and shapes, or
+    items that the same examinees have all seen before could make that knowledge the trait.
     """
     model = _Model(items, groups, is_known, anchors)
     samples = [group.with_enough(_ENOUGH_TO_START) for group in groups]
     straight, change = model.settle(samples, _ROUGHLY)
     if model.set_aside(straight):
         straight, change = model.settle(samples, _ROUGHLY)
-    model.choose_described_group(straight)
-    if may_bend:
+    if model.focals:
+        model.choose_described_group(straight)
         model.let_bend(straight)
     if samples != groups:
         model.settle(samples, _ROUGHLY)
     final, change = model.settle(groups, _SETTLED)
     model.set_aside(final)
-    return Fit(final, straight, model.is_flat, model.is_reversed, change)
+    return Fit(final, straight, model.status, change)

@@ -12,12 +12,17 @@ from catdif.dif.marginal.duplicates import duplicate_pairs
 from catdif.dif.marginal.expectation import Group
 from catdif.dif.marginal.fit import Fit, fit_groups
 from catdif.dif.result import OK
-from catdif.errors import listed
-from catdif.irt.calibration.statuses import FEWEST_RESPONSES, FLAT, REVERSED
+from catdif.irt.calibration.statuses import (
+    DUPLICATE,
+    FEWEST_RESPONSES,
+    FLAT,
+    REVERSED,
+    REVERSED_IN_A_GROUP,
+    set_aside_note,
+)
 from catdif.irt.responses import Responses
 
 FEWEST_ITEMS = 4  # it takes a few items to say what most items do
-DUPLICATE = "duplicates another item"
 TOO_FEW_ITEMS, NOT_CONVERGED = "too few items to compare", "not converged"
 _UNSETTLED = 0.25  # standard errors that the estimates still moved in the last iteration
 
@@ -47,12 +52,10 @@ def _is_constant(responses: Responses, pool: Pool) -> np.ndarray:
 
 def _set_aside_notes(names: np.ndarray, status: np.ndarray, duplicates: list[tuple[int, int]]) -> list[str]:
     pairs = [f"{names[first]} and {names[second]}" for first, second in duplicates]
-    findings = {
-        "run against the test, so check their keys": names[status == REVERSED],
-        "measure next to nothing": names[status == FLAT],
-        "duplicate each other, so keep one of each pair": pairs,
+    findings = {fault: list(names[status == fault]) for fault in (REVERSED, REVERSED_IN_A_GROUP, FLAT)} | {
+        DUPLICATE: pairs
     }
-    return [f"Set aside, since they {why}: {listed(items)}." for why, items in findings.items() if len(items)]
+    return [set_aside_note(fault, items) for fault, items in findings.items() if items]
 
 
 def fit_log(log: Log, group: np.ndarray, pool: Pool, anchors: np.ndarray | None, has_order: bool) -> LogFit:
@@ -66,10 +69,12 @@ def fit_log(log: Log, group: np.ndarray, pool: Pool, anchors: np.ndarray | None,
         has_order: Whether each test's responses are in the order in which they were given.
     """
     status = np.full(len(pool), OK, object)
-    duplicates = duplicate_pairs(pool.items, log.responses)
+    # For drift, items that everyone gets right, or that the same examinees know, are the very thing to find.
+    has_groups = group.any()
+    duplicates = duplicate_pairs(pool.items, log.responses) if has_groups else []
     status[np.array(duplicates, int).ravel()] = DUPLICATE
     is_usable = status == OK
-    if group.any():  # for drift, an item that everyone now gets right is the very thing to find
+    if has_groups:
         is_usable &= ~_is_constant(log.responses, pool)
     usable = log.responses if is_usable.all() else log.responses.of_items(is_usable)
     is_member = usable.lengths > 0
@@ -86,10 +91,10 @@ def fit_log(log: Log, group: np.ndarray, pool: Pool, anchors: np.ndarray | None,
         is_known = ~pool.is_pretest & (not pool.fitted_to_responses)
         own_anchors = None if anchors is None else anchors[is_fitted]
         fit = fit_groups(pool.items.take(is_fitted), data, is_known[is_fitted], own_anchors)
-        status[is_fitted] = np.select([fit.is_reversed, fit.is_flat], [REVERSED, FLAT], OK)
+        status[is_fitted] = fit.status
 
     notes = _set_aside_notes(pool.names, status, duplicates)
-    if fit is None or np.count_nonzero(~fit.is_flat) < FEWEST_ITEMS:
+    if fit is None or np.count_nonzero(fit.status == OK) < FEWEST_ITEMS:
         status[status == OK] = TOO_FEW_ITEMS
     elif not fit.last_change < _UNSETTLED:
         status[status == OK] = NOT_CONVERGED

@@ -9,6 +9,7 @@ from scipy.special import softmax
 from catdif.dif.marginal.ability import REACH, Ability, Scale
 from catdif.dif.marginal.evidence import Estimates
 from catdif.dif.marginal.expectation import Group
+from catdif.irt.calibration.statuses import OK, REVERSED, REVERSED_IN_A_GROUP
 from catdif.irt.curves import curves
 from catdif.irt.items import Items
 from catdif.irt.posteriors import posteriors
@@ -75,10 +76,13 @@ def place(items: Items, group: Group) -> Placement:
 
 
 def place_groups(items: Items, groups: list[Group]) -> tuple[list[Placement], np.ndarray]:
-    """Each group's placement, and a mask of the plainly reversed items, which would throw the first steps far off."""
+    """Each group's placement, and each item's status: plainly reversed ones would throw the first steps far off."""
     placements = [place(items, group) for group in groups]
-    trend, variance = np.sum([placement.trend for placement in placements], axis=0)
-    is_reversed = trend < -_SURE * np.sqrt(variance)
-    if is_reversed.any():
-        placements = [place(items, group.without(is_reversed)) for group in groups]
-    return placements, is_reversed
+    trend, variance = np.swapaxes([placement.trend for placement in placements], 0, 1)  # each [group, item]
+    margin = _SURE * np.sqrt(variance)
+    is_split = (trend < -margin).any(axis=0) & (trend > margin).any(axis=0)
+    is_reversed = trend.sum(axis=0) < -_SURE * np.sqrt(variance.sum(axis=0))
+    status = np.select([is_split, is_reversed], [REVERSED_IN_A_GROUP, REVERSED], OK).astype(object)
+    if (status != OK).any():
+        placements = [place(items, group.without(status != OK)) for group in groups]
+    return placements, status

@@ -6,10 +6,16 @@ import numpy as np
 import pandas as pd
 
 from catdif.data.labels import folded, in_one_spelling, is_not_available, relabelled
+from catdif.data.log import FURTHER_GROUP
 from catdif.io.tables.columns import Columns
 
 COVARIATE = "covariate:"  # before the user's name for one
 _MOST_NUMBERED_LEVELS = 20  # grades K, 1, ..., 12 are categories; more numbers than this are a measurement
+
+
+def title_and_role(name: str) -> tuple[str, str]:
+    """A further demographic is read as a covariate is, under a name with a prefix, but always as labels."""
+    return name.removeprefix(FURTHER_GROUP), "group column" if name.startswith(FURTHER_GROUP) else "covariate"
 
 
 def _values(table: Columns, column: str, value_labels: Mapping[str, str]) -> np.ndarray | pd.Categorical:
@@ -19,7 +25,7 @@ def _values(table: Columns, column: str, value_labels: Mapping[str, str]) -> np.
     codes = cells.categories[~is_not_available(cells.categories)]
     is_labelled = len(codes) > 0 and all(folded(code) in value_labels for code in codes)
     is_measurement = table.has_fractions(column) or len(pd.unique(numbers)) > _MOST_NUMBERED_LEVELS
-    if is_labelled or (is_text.any() and not is_measurement):
+    if column.startswith(COVARIATE + FURTHER_GROUP) or is_labelled or (is_text.any() and not is_measurement):
         named = in_one_spelling(relabelled(cells, [value_labels.get(folded(code), code) for code in cells.categories]))
         return named.remove_categories(named.categories[is_not_available(named.categories)])
     table.report(is_text, lambda at: f"{title} is '{cells[at]}' among numbers", "Leave it blank if it is not known.")
@@ -41,7 +47,7 @@ def own_covariates(
     """
     found = pd.DataFrame(index=pd.RangeIndex(len(names)))
     for column in [column for column in table.text if column.startswith(COVARIATE)]:
-        title = table.titles[column]
+        title, (_, role) = table.titles[column], title_and_role(column.removeprefix(COVARIATE))
         values = pd.Series(_values(table, column, value_labels.get(title, {})))
         own = values.groupby(examinee).first().reindex(found.index)
         cells = table.text.pop(column)
@@ -50,11 +56,11 @@ def own_covariates(
             lambda at, cells=cells, title=title: (  # type: ignore[misc]
                 f"examinee {names[examinee[at]]} has {title} {cells[at]} here, and another on an earlier row"
             ),
-            "A covariate has one value for each examinee.",
-            f"the covariate {title} varies within examinees",
+            f"A {role} has one value for each examinee.",
+            f"the {role} {title} varies within examinees",
         )
         if own.isna().all():
-            table.problems.add(table.name, f"the covariate {title} is blank for everyone.")
+            table.problems.add(table.name, f"the {role} {title} is blank for everyone.")
         found[column.removeprefix(COVARIATE)] = own
     return found
 

@@ -13,8 +13,9 @@ from catdif.data.labels import (
     is_not_available,
     relabelled,
 )
+from catdif.data.log import FURTHER_GROUP
 from catdif.errors import InputError, counted, listed, option
-from catdif.io.responses.covariates import described, own_covariates
+from catdif.io.responses.covariates import described, own_covariates, title_and_role
 from catdif.io.responses.entries import repeats, retake_advice
 from catdif.io.responses.groups_file import read_groups
 from catdif.io.responses.layout import PER_EXAMINEE
@@ -190,11 +191,18 @@ def examinee_table(
             people[name] = _own_values(table, name, ids)
     for name in covariates:
         if name not in known:
+            title, role = title_and_role(name)
+            source = f"from {option('covariates')}" if role == "covariate" else f"to read as a {role}"
             nor = "" if layout.groups is None else ", and nor has the groups file"
             raise InputError(
-                f"{table.name}: has no column '{name}', from {option('covariates')}{nor}. "
+                f"{table.name}: has no column '{title}', {source}{nor}. "
                 f"It has {listed([title.strip() for title in sheet.header], 30)}."
             )
-    if covariates:
-        table.remarks.append(f"Covariates: {listed(described(known[name]) for name in covariates)}.")
-    return people, known[list(covariates)], labels
+    further_groups = [name for name in covariates if name.startswith(FURTHER_GROUP)]
+    people[further_groups], known = (
+        known[further_groups],
+        known[[name for name in covariates if name not in further_groups]],
+    )
+    if len(known.columns):
+        table.remarks.append(f"Covariates: {listed(described(values) for _, values in known.items())}.")
+    return people, known, labels

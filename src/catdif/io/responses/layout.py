@@ -12,7 +12,7 @@ from catdif.data.limits import MAX_ITEMS
 from catdif.data.pool import Pool
 from catdif.errors import InputError, listed, option
 from catdif.io.problems import Problems
-from catdif.io.responses.covariates import COVARIATE
+from catdif.io.responses.covariates import COVARIATE, title_and_role
 from catdif.io.responses.strings import ITEM, fixed_width_sheet, with_strings_split
 from catdif.io.settings import RESPONSE_COLUMNS, ResponseFormat
 from catdif.io.tables.columns import Columns, as_numbers, read_columns
@@ -140,9 +140,11 @@ def covariate_columns(sheet: Sheet, roles: list[str | None], covariates: Sequenc
     """Our name for each column that is one of `covariates`, by its place. One that has a role is an InputError."""
     found = {}
     for name in covariates:
-        for place in np.flatnonzero(_same_title(sheet.header, name)).tolist():
-            if roles[place] is not None:
-                raise InputError(f"{sheet.name}: '{name}' is the {roles[place]} column, so it cannot be a covariate.")
+        title, role = title_and_role(name)
+        for place in np.flatnonzero(_same_title(sheet.header, title)).tolist():
+            if roles[place] is not None or place in found:
+                taken = f"the {roles[place]} column" if roles[place] else "named for something else too"
+                raise InputError(f"{sheet.name}: '{title}' is {taken}, so it cannot be a {role}.")
             found[place] = COVARIATE + name
     return found
 
@@ -153,7 +155,8 @@ def _with_covariates(
     found = covariate_columns(sheet, roles, covariates)
     for place in found:
         if pool is not None and not _is_log(roles) and locate([sheet.header[place].strip()], pool.names)[0] >= 0:
-            raise InputError(f"{sheet.name}: '{sheet.header[place]}' is in the pool, so it cannot be a covariate.")
+            _, role = title_and_role(found[place].removeprefix(COVARIATE))
+            raise InputError(f"{sheet.name}: '{sheet.header[place]}' is in the pool, so it cannot be a {role}.")
     return [found.get(place, name) for place, name in enumerate(names)]
 
 

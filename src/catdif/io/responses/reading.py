@@ -49,6 +49,7 @@ def read_responses(
 ) -> Record:
     """Read responses and check them against the pool. `covariates` names the columns for `Log.covariates`.
 
+    Those of them that begin with `FURTHER_GROUP` are demographics, and join the examinees' columns as labels.
     An item with no parameters may have any number of categories: see `Pool.sized_for`.
     Raises one InputError with every fault found. Whatever is left out is counted in the result.
     """

@@ -1,9 +1,14 @@
 """What can be wrong with an item."""
 
+from collections.abc import Iterable
+
 import numpy as np
+
+from catdif.errors import listed
 
 OK = "ok"
 REVERSED = "runs against the test"
+REVERSED_IN_A_GROUP = "runs against the test in one group"
 FLAT = "measures nothing"
 CONSTANT = "one response value"
 NOT_GIVEN = "not administered"
@@ -48,3 +53,14 @@ def first_fault(status: np.ndarray, *others: np.ndarray) -> np.ndarray:
     for other in others:
         status = np.where(np.isin(status, WITH_PARAMETERS) & (other != OK), other, status)
     return status
+
+
+def set_aside_note(status: str, items: Iterable[object]) -> str:
+    """The note that names the items which have this status."""
+    why = {
+        REVERSED: "run against the test, so check their keys",
+        REVERSED_IN_A_GROUP: "run against the test in one group but not in another, so check the key of its version",
+        FLAT: "measure next to nothing",
+        DUPLICATE: "duplicate each other, so keep one of each pair",
+    }
+    return f"Set aside, since they {why[status]}: {listed(items)}."
