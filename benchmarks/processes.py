@@ -42,6 +42,7 @@ def _first_runs(folder: Path) -> Iterator[Timing]:
 def commands(folder: Path) -> Iterator[Timing]:
     yield command("--help", "", "", folder)
     yield command("demo", "", "demo", folder)
+    yield command("power", "180 logs of 5,000 × 25", "--out power", folder)
     yield command("config", "", "paper mine.yaml", folder)
     yield command("conditions", "40", "mine.yaml", folder)
     if shared := os.environ.get("CATDIF_SHARED"):

@@ -12,6 +12,7 @@ import yaml
 import catdif
 from catdif.api import settings as functions
 from catdif.api.calibration import CALIBRATE
+from catdif.api.power_settings import POWER
 from catdif.io.settings import PoolFormat, ResponseFormat
 from catdif.montecarlo.keys import CONDITION, STUDY
 from catdif.papers.settings import SECTIONS
@@ -28,11 +29,12 @@ SETTINGS_OF = {
     "calibrate": CALIBRATE,
     "review": functions.SCREEN,
     "drift": functions.DRIFT,
+    "power": POWER,
     "posthoc_analysis": functions.POSTHOC,
 }
 IN_ORDER = [
     *("simulate", "replay", "Administration", "score", "Scores", "calibrate", "Calibration"),
-    *("review", "screen", "Review", "drift", "Drift"),
+    *("review", "screen", "Review", "drift", "Drift", "power", "Power"),
     *("posthoc_analysis", "PosthocAnalysis", "load_study", "StudyResults", "InputError"),
 ]
 
@@ -131,7 +133,10 @@ def api_reference() -> str:
             continue
         hidden = declared or (functions.SCREEN if name == "screen" else {})
         parts += [f"## `{_call(name, public, hidden)}`", _as_markdown(public.__doc__)]
-        if declared:
+        if name == "power":
+            own = settings_table(POWER, without=[one for one in POWER if POWER[one] == functions.SIMULATE.get(one)])
+            parts += [own, "It also takes the settings of `simulate`, except `focal_share` and those for `responses`."]
+        elif declared:
             parts += [settings_table(declared, without=[*FILES, "pool"]), FILES_ARE_ELSEWHERE]
     return "\n\n".join(parts) + "\n"
 

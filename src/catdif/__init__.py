@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from catdif.api.calibration import Calibration, calibrate
     from catdif.api.drift import Drift, drift
     from catdif.api.posthoc import PosthocAnalysis, posthoc_analysis
+    from catdif.api.power import Power, power
     from catdif.api.review import Review, review, screen
     from catdif.api.scores import Scores, score
     from catdif.api.study import StudyResults, load_study
@@ -20,6 +21,7 @@ __all__ = [
     "Drift",
     "InputError",
     "PosthocAnalysis",
+    "Power",
     "Review",
     "Scores",
     "StudyResults",
@@ -27,6 +29,7 @@ __all__ = [
     "drift",
     "load_study",
     "posthoc_analysis",
+    "power",
     "replay",
     "review",
     "score",
@@ -39,6 +42,7 @@ _MODULES = {
     "calibration": ("calibrate", "Calibration"),
     "review": ("screen", "review", "Review"),
     "drift": ("drift", "Drift"),
+    "power": ("power", "Power"),
     "posthoc": ("posthoc_analysis", "PosthocAnalysis"),
     "study": ("load_study", "StudyResults"),
 }

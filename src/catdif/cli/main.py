@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from catdif._runtime.collector import collect_seldom
-from catdif.cli import calibration, commands, preparing, workflow
+from catdif.cli import calibration, commands, power, preparing, workflow
 from catdif.errors import InputError, as_flag, spelling
 
 
@@ -38,5 +38,5 @@ def main() -> None:
     collect_seldom()
 
 
-for command in [*commands.COMMANDS, *calibration.COMMANDS, *preparing.COMMANDS, *workflow.COMMANDS]:
+for command in [*commands.COMMANDS, *calibration.COMMANDS, *power.COMMANDS, *preparing.COMMANDS, *workflow.COMMANDS]:
     main.add_command(command)
