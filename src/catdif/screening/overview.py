@@ -35,7 +35,7 @@ def by_group(screening: Screening) -> pd.DataFrame:
 
 
 def by_item(screening: Screening) -> pd.DataFrame:
-    """A row an item, under its place in the pool: its verdict, and its largest flagged effect. Flagged items are first."""
+    """A row an item, under its place in the pool: its verdict and its largest flagged effect, in that order."""
     verdicts = np.array([one.main["verdict"] for one in screening.comparisons])
     points = np.array([one.main["points"] for one in screening.comparisons])
     rank = np.select([(verdicts == verdict).any(axis=0) for verdict in VERDICTS], range(len(VERDICTS)))

@@ -4,6 +4,7 @@ import copy
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtr
 
 from catdif.dif.marginal.anchoring import Anchoring, locate
 from catdif.dif.marginal.evidence import Estimates, Evidence
@@ -13,6 +14,8 @@ from catdif.dif.marginal.terms import HINGE_TERMS
 # The largest spreads. A pool that is off by an SD of ability says next to nothing. Hinges from none to the whole of
 # a curve's slope, shared between two of them, have an SD of a quarter.
 _REACH, _HINGE_REACH = 1.0, 0.25
+_INFORMATIVE_VARIANCE = 0.1  # about 40 responses, from which on an estimate is near normal
+_TOO_GOOD = 1e-3  # a probability
 OPEN_VARIANCE = 3.0**2  # of a term that is left to the data: 3 in log odds takes a chance of .5 to .95
 
 
@@ -76,19 +79,25 @@ def described_group(learnt: Learnt, level: int, difs: list[int], share: np.ndarr
     `learnt` must have taken it for all groups together, in the mix share[group, item]. The error of the term `level`
     is then unrelated to those of the terms `difs`, and each reading predicts it from them in its own way.
     """
-    observed = learnt.opened.observed(level).of(members)
+    observed = learnt.opened.observed(level)
+    members = members & (
+        observed.variance < max(_INFORMATIVE_VARIANCE, np.quantile(observed.variance[members], 0.25) * 2)
+    )
+    observed = observed.of(members)
+    # A pool that was calibrated on these very responses misses them by much less than their sampling error.
+    if chdtr(members.sum(), np.sum(observed.value**2 / observed.variance)) < _TOO_GOOD:
+        return None
     dif = np.array([learnt.evidence.posterior_mean[:, term] - learnt.anchorings[term].clean_mean for term in difs])
     doubt = learnt.evidence.posterior_variance[:, difs].T
-    log_posterior = []
+    log_posterior, drift_variance = [], learnt.spreads[level] ** 2
     for group in range(len(share)):
         part = share[1:] - (np.arange(1, len(share)) == group)[:, None]
         predicted = Estimates((part * dif).sum(axis=0), (part**2 * doubt).sum(axis=0)).of(members)
-        unexplained = Estimates(observed.value - predicted.value, observed.variance + predicted.variance)
+        # The origin of the scale has taken up whatever all items have in common.
+        centred = predicted.value - np.average(predicted.value, weights=1 / (observed.variance + drift_variance))
+        unexplained = Estimates(observed.value - centred, observed.variance + predicted.variance)
         log_posterior.append(fit_spread(unexplained).log_evidence)
-    # A pool that was calibrated on these very responses misses them by much less than their sampling error.
-    log_posterior += [
-        fit_spread(observed._replace(variance=observed.variance * part)).log_evidence for part in (1, 0.1)
-    ]
+    log_posterior.append(fit_spread(observed).log_evidence)
     log_posterior[0] += np.log(len(log_posterior) - 1)  # the reference group is as likely as all the rest
     best = int(np.argmax(log_posterior))
     return best if best < len(share) else None
