@@ -14,7 +14,7 @@ dependencies:
   - scipy=1.18
   - pandas=3.0
   - pyarrow=25
-  - statsmodels=0.15
+  - statsmodels=0.15 # for tests and benchmarks
   - matplotlib-base=3.11
   - conda>=24.7 # Snakemake calls it for --sdm conda
   - packaging<26 # Snakemake's bound
@@ -26,6 +26,7 @@ dependencies:
       - click==8.*
       - filelock>=3.16
       - jinja2==3.1.*
+      - joblib==1.*
       - openpyxl==3.1.*
       - pyreadstat==1.3.*
       - python-calamine==0.12.*

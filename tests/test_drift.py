@@ -71,6 +71,17 @@ def test_an_item_that_everyone_now_gets_right_is_flagged_and_a_reversed_one_name
     assert reversed_item in found.notes[0]
 
 
+@pytest.mark.parametrize("share", [0.3, 0.6, 0.9])
+def test_items_that_the_same_examinees_all_know_are_flagged(share):
+    rng = np.random.default_rng(3)
+    pool = pd.DataFrame({"item": [f"i{item}" for item in range(30)], "a": rng.uniform(0.8, 1.8, 30)})
+    pool["b"] = np.linspace(2, -2, 30)
+    right = rng.logistic(size=(2000, 30)) < pool["a"].to_numpy() * (rng.normal(size=(2000, 1)) - pool["b"].to_numpy())
+    right[: int(share * 2000), :6] = True
+    found = drift(pd.DataFrame(right.astype(int), columns=pool["item"]).reset_index(names="examinee"), pool)
+    assert sorted(found.flagged["item"]) == list(pool["item"][:6])
+
+
 def test_anchors_decide_when_most_items_have_moved():
     log, pool, truth = administered(drift_share=0.7, drift_size=-0.6)
     is_large = log["item"].value_counts()[pool["item"]].to_numpy() >= 200
@@ -108,7 +119,7 @@ def test_pretest_items_are_screened_listed_apart_and_enter_no_score(here):
     np.testing.assert_allclose(*rdif)
 
     found.write("out")
-    scored_part, _, rest = (here / "out/report.html").read_text(encoding="utf-8").partition("<h3>Pretest items</h3>")
-    pretest_part = rest.partition("<h3>")[0]
+    tables = (here / "out/report.html").read_text(encoding="utf-8").partition('<h2 id="items">')[2].partition("<h2")[0]
+    scored_part, _, pretest_part = tables.partition("<h3>Pretest items</h3>")
     assert [f"<td>{name}</td>" in pretest_part for name in pool["item"]] == is_pretest.tolist()
     assert not any(f"<td>{name}</td>" in scored_part for name in pool["item"][is_pretest])

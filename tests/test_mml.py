@@ -74,12 +74,14 @@ def test_one_leaked_item_is_not_taken_for_dif():
     assert abs(run_method("mml", replace(data, pool=stale)).statistic[leaked]) < 3
 
 
-def test_a_pool_calibrated_on_the_same_responses_does_not_halve_the_effects():
-    data, biased = simulated(Pool(POOL.table.head(40)), length=40, dif_share=0.1, dif_size=0.25)
+def test_a_pool_calibrated_on_the_same_responses_does_not_shrink_the_effects():
+    data, biased = simulated(Pool(POOL.table.head(40)), length=40, dif_share=0.2, dif_size=0.6, impact=1)
     users_pool = Pool(calibrated_pool(data.responses, data.pool.names, "2pl").pool.table)
     data = replace(data, pool=users_pool)
     result = run_method("mml", data)
-    assert result.estimate[biased].mean() == pytest.approx(-0.25, abs=0.08)
+    no_pool = run_method("mml", replace(data, pool=replace(users_pool, fitted_to_responses=True)))
+    assert result.estimate[biased] == pytest.approx(no_pool.estimate[biased], abs=0.02)
+    assert result.estimate[biased].mean() == pytest.approx(-0.6 / np.sqrt(1.25), abs=0.07)  # in everyone's SD
 
 
 def form(length, examinees, model="2pl", **settings):
@@ -167,6 +169,23 @@ def test_flat_and_duplicate_items_are_named_and_change_no_other_test(matrix):
     assert [("coin" in note, f"{first} and copy" in note) for note in found.notes] == [(True, False), (False, True)]
     without = screen(matrix.drop(columns=first), focal="F").set_index("item")
     assert table["statistic"][without.index].tolist() == pytest.approx(without["statistic"], abs=0.1)
+
+
+def test_an_item_that_is_miskeyed_for_one_group_is_named_as_such(matrix):
+    item = matrix.iloc[:, 2:].corrwith(matrix.iloc[:, 2:].sum(axis=1)).idxmax()
+    found = review(matrix.assign(**{item: matrix[item].mask(matrix["group"] == "F", 1 - matrix[item])}), focal="F")
+    assert found.table.query("status != 'ok'").set_index("item")["status"].to_dict() == {
+        item: "runs against the test in one group"
+    }
+
+
+def test_the_pool_does_not_stand_in_for_a_group_that_hardly_met_an_item():
+    data, _ = simulated(POOL, max_exposure=0.25, impact=1.5, guessing=0.2)
+    result = run_method("mml", data)
+    fewest = data.n.min(axis=1)
+    is_sparse = (result.status == "ok") & (fewest < 30)
+    assert (is_sparse & (data.n[:, 0] == fewest)).sum() > 3
+    assert (result.extra["log_odds_se"][is_sparse] > 1.8 / np.sqrt(fewest[is_sparse])).all()  # a 0/1 item's least is 2
 
 
 def test_swapping_the_groups_mirrors_every_z(matrix):

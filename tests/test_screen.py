@@ -115,7 +115,7 @@ def test_no_item_flagged_is_a_normal_result(here):
     output = catdif(*SCREEN)
     assert "mml: 0 of" in output
     assert "Note" not in output
-    assert "None of the" in (here / "review/report.html").read_text()
+    assert "No item is flagged, but this review cannot clear" in (here / "review/report.html").read_text()
 
 
 def test_more_than_two_groups(frames):
@@ -162,14 +162,14 @@ def test_names_stay_text(biased_log, here):
     tags, text, parser = [], [], HTMLParser()
     parser.handle_starttag, parser.handle_data = lambda tag, attributes: tags.append(tag), text.append
     parser.feed((here / "review/report.html").read_text())
-    assert "script" not in tags
-    assert {*hostile, "<b>F</b>"} <= set(text)
+    assert tags.count("script") == 1  # the page's own
+    assert {*hostile, "<b>F</b>"} <= set(map(str.strip, text))
     table = read_items("review/items.csv")
     assert {"'=1+1", "007", "NA"} <= set(table["item"])
     assert set(table["reference"]) == {"'@R"}
-    cells = openpyxl.load_workbook("review/items.xlsx").active["A"]
-    assert {cell.data_type for cell in cells} == {"s"}
-    assert set(hostile) <= {cell.value for cell in cells}
+    for sheet in openpyxl.load_workbook("review/items.xlsx"):
+        assert {cell.data_type for cell in sheet["A"]} == {"s"}
+        assert set(hostile) <= {cell.value for cell in sheet["A"]}
 
 
 @pytest.mark.parametrize(
@@ -191,10 +191,14 @@ def test_bad_input_leaves_earlier_outputs_whole(files, change, message):
 
 
 def test_the_demo_screens_and_its_pool_is_never_overwritten(here):
-    planted = catdif("demo").rpartition(": ")[2]
+    said = catdif("demo")
+    planted = said.rpartition(": ")[2]
     assert "exists already" in catdif("demo", fails=True)
     arguments = ["screen", "log.csv", "--pool", "items.csv", "--focal", "F", "--out"]
     assert "would be overwritten" in catdif(*arguments, ".", fails=True)
     catdif(*arguments, "review")
     flagged = read_items("review/items.csv").query("flagged")["item"]
     assert sum(item in planted for item in flagged) >= max(3, len(flagged) - 1)
+    catdif("screen", "log.csv", "--settings", "review.yaml", "--out", "whole")
+    [spoiled] = read_items("whole/items.csv").query("flagged and focal == 'Spanish'")["item"]
+    assert f"pretest item {spoiled} was made harder" in said

@@ -13,7 +13,11 @@ from pytest import approx
 from scipy.stats import false_discovery_control, norm
 from support import catdif, read_items
 
+import catdif as api
 from catdif import screen
+from catdif.dif.marginal.mml import joint_fit
+from catdif.screening.figures import CurvePlot, effects_figure
+from catdif.screening.item_review import item_curves
 
 pytestmark = [pytest.mark.xdist_group("screening numbers"), pytest.mark.filterwarnings("ignore::UserWarning")]
 D, ALPHA, MIN_EFFECT = 1.7, 0.002, 0.4
@@ -129,7 +133,6 @@ def test_the_workbook_has_the_same_numbers(review):
     ("heading", "chosen"),
     [
         ("Flagged items</h3>", "method == 'mml' and flagged"),
-        ("All tested items (57)", "method == 'mml' and status == 'ok'"),
         ("<summary>MH:", "method == 'mh' and flagged"),
     ],
 )
@@ -146,7 +149,7 @@ def test_the_pages_tables_of_items(review, heading, chosen):
 
 def test_the_counts_of_flagged_and_untested_items(exam, review):
     flagged = review.mml[review.mml["flagged"]]
-    assert f"{len(flagged)} of 57 tested items need review" in review.text
+    assert f"{len(flagged)} of 59 items need review" in review.text
     assert f"Against F: 8. Against R: {len(flagged) - 8}." in review.text
     assert numbers_after(review.text, "A flag needs", 2) == [ALPHA, MIN_EFFECT]
     for method, label in {"mml": None, "m6": "M6", "mh": "MH", "rdif-r": "RDIF_R"}.items():
@@ -183,44 +186,45 @@ def test_what_the_flagged_items_do_to_scores(exam, review):
     rows = table_after(review.page, "What the flagged items do to scores")
     assert [row[0] for row in rows] == ["R", "F"]
     for group, shown_met, *shown_change in rows:
+        shown_change.pop()
         assert float(shown_met) == approx(met[group], abs=0.051)
         assert numbers(" ".join(shown_change)) == approx(change[group] + margin[group] * np.array([0, -1, 1]), abs=6e-4)
-    assert numbers_after(review.text, "flagged items move F by", 1) == approx([change["F"] - change["R"]], abs=6e-4)
+    assert float(rows[1][-1]) == approx(change["F"] - change["R"], abs=6e-4)
+
+    shifted = exam.pool.assign(b=exam.pool["b"] + exam.harder)
+    truth = np.mean((plain.mle(exam.matrix, exam.pool, D) - plain.mle(exam.matrix, shifted, D))[exam.is_focal])
+    [[_, *cells]] = table_after(review.page, "What all differences together do to scores")
+    estimate, lower, upper = numbers(" ".join(cells))
+    assert lower < truth < upper < lower + 0.06
+    assert estimate == approx((lower + upper) / 2, abs=0.0011)
 
 
-def axis(svg, direction):
-    """From a coordinate to a value, read off the axis's labels as a person would."""
-    label = {
-        "x": r'<text x="([\d.]+)" y="[\d.]+" text-anchor="middle">(-?[\d.]+)<',
-        "y": r'<text x="[\d.]+" y="([\d.]+)" text-anchor="end">(-?[\d.]+)<',
-    }
-    place, value = np.array(re.findall(label[direction], svg), float).T
-    baseline = 4 if direction == "y" else 0  # a label's baseline is this far below its tick
-    return np.poly1d(np.polyfit(place - baseline, value, 1))
+def test_the_plot_of_all_effects(exam, review):
+    [ax] = effects_figure(review.mml, MIN_EFFECT).axes
+    for line, chosen in zip(ax.lines, ["not flagged", "flagged"], strict=True):
+        np.testing.assert_array_equal(line.get_xydata(), review.mml.query(chosen)[["estimate", "se"]])
+    assert ax.patches[0].get_bbox().intervalx == approx([-MIN_EFFECT, MIN_EFFECT])
 
 
-def test_the_plot_of_all_effects(review):
-    svg = review.page.split("All effects</h3>")[1].split("</svg>")[0]
-    x, y = axis(svg, "x"), axis(svg, "y")
-    marks = re.findall(r'<circle cx="([\d.]+)" cy="([\d.]+)".*?<title>(\w+): (\S+)</title>', svg)
-    drawn = [{"item": item, "estimate": x(float(across)), "se": y(float(down))} for across, down, item, _ in marks]
-    plain.assert_rows(review.mml.query("status == 'ok'"), drawn, ["item"], atol=0.005)
-    left, width = map(float, re.search(r'<rect x="([\d.]+)" y="[\d.]+" width="([\d.]+)"', svg).groups())
-    assert x([left, left + width]) == approx([-MIN_EFFECT, MIN_EFFECT], abs=0.005)
-
-
-@pytest.mark.parametrize("item", [0, 8])
-def test_a_flagged_items_curves_are_each_groups_true_ones(exam, review, item):
-    svg = review.page.split(f"<figcaption><b>Q{item:02}</b>")[1].split("</svg>")[0]
-    x, y = axis(svg, "x"), axis(svg, "y")
-    assert numbers(text_of(svg))[0] == approx(review.mml["estimate"][item], abs=0.0051)
-    line = re.findall(r"([\d.]+),([\d.]+)", re.search(r'points="(.*?)"', svg)[1])
-    reference = re.findall(r'class="reference" cx="([\d.]+)" cy="([\d.]+)"', svg)
-    focal = re.findall(r'class="focal" x="([\d.]+)" y="([\d.]+)"', svg)
-    half_a_square = 3
-    for points, offset, shift in [(line, 0, 0), (reference, 0, 0), (focal, half_a_square, exam.harder[item])]:
-        across, up = np.array(points, float).T + offset
-        assert np.abs(y(up) - plain.chance(exam.pool, x(across) - shift, D)[:, item]).mean() < 0.04
+def test_a_flagged_items_curves_and_points_are_each_groups_true_ones(exam, review):
+    screening = api.review(exam.log, exam.pool, focal="F", scaling=D)._screening
+    joint = joint_fit(screening.comparisons[0].data)
+    plot, focal_theta = CurvePlot((-3, 3)), exam.people["theta_true"][exam.is_focal].to_numpy()
+    for item in (0, 8):
+        plot.draw(item_curves(joint, joint.fit.final, item), stressed=[0, 1])
+        shifts = [0, 0, exam.harder[item], exam.harder[item]]  # each group's curve, then its marks
+        for line, shift in zip(plot.figure.axes[0].lines, shifts, strict=True):
+            theta, percent = line.get_xydata().T
+            assert np.abs(percent - 100 * plain.chance(exam.pool, theta - shift, D)[:, item]).mean() < 4
+        with_dif, without = (plain.chance(exam.pool, focal_theta - by, D)[:, item].mean() for by in shifts[2::-2])
+        row = review.mml.iloc[item]
+        assert row["points"] == approx(100 * (with_dif - without), abs=4)
+        card = text_of(review.page.split(f"<h3>Q{item:02}</h3>")[1].split("</div>")[0])
+        assert numbers(card)[:4] == approx(
+            [round(abs(row["points"])), *row[["estimate", "lower", "upper"]]], abs=0.0051
+        )
+        assert ("harder" if item == 0 else "easier") + " for F" in card
+        assert exam.pool["topic"][item] in card
 
 
 def test_the_notes_measure_a_wrong_scale_and_drift(exam):

@@ -87,7 +87,7 @@ class Administration(Result):
         self._write_tables(tables, overwrite)
 
 
-def _with_length(values: Values, is_given: bool, n_items: int) -> dict[str, Any]:
+def with_length(values: Values, is_given: bool, n_items: int) -> dict[str, Any]:
     """A test that stops on its SE may go on to the end of the pool, unless a length is given."""
     return {**values, "length": min(n_items, MAX_LENGTH)} if values["stop_se"] and not is_given else dict(values)
 
@@ -104,7 +104,7 @@ def simulate(pool: Source = STAND_IN, **settings: Any) -> Administration:
     """
     values = settled({"pool": pool, **settings}, SIMULATE)
     items, record = inputs_of(values)
-    simulator = Simulator(_with_length(values, "length" in settings, len(items)), items, record)
+    simulator = Simulator(with_length(values, "length" in settings, len(items)), items, record)
     run = simulator.run(values["seed"], replication=1)
     return Administration(
         [part.description() for part in (simulator.record, simulator.pool) if part is not None],
@@ -130,7 +130,7 @@ def replay(responses: Source, pool: Source, **settings: Any) -> Administration:
         settings["final_estimator"] = settings.get("estimator", REPLAY["estimator"].default)
     values = settled(settings, REPLAY, responses=responses, pool=pool)
     record, items = read_with_pool(responses, pool, values)
-    test = AdaptiveTest(items, Rules.among(_with_length(values, "length" in settings, len(items))), items.ability_scale)
+    test = AdaptiveTest(items, Rules.among(with_length(values, "length" in settings, len(items))), items.ability_scale)
     log = simulation.replay(test, record.log, streams(values["seed"]))
     files = input_files(responses, pool, values["groups"])
     return Administration([record.description(), items.description()], items.table, log, _inputs=files)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from catdif.api.administration import _with_length
+from catdif.api.administration import with_length
 from catdif.api.power_settings import POWER, REFUSED
 from catdif.api.result import Result, input_files
 from catdif.api.settings import takes
@@ -107,7 +107,7 @@ def power(pool: Source = STAND_IN, *, progress: Callable[[int, int], None] | Non
         raise InputError("\n".join(faults))
     values = SIMULATION_DEFAULTS | settled({"pool": pool, **settings}, POWER, responses=None)
     items, asked = pool_of(values), PowerSettings.among(values)
-    plan = planned(_with_length(values, "length" in settings, len(items)), items, asked)
+    plan = planned(with_length(values, "length" in settings, len(items)), items, asked)
     known = plan.simulator(plan.sizes[0]).pool
 
     rule = ScreeningSettings(reference=(REFERENCE,), alpha=values["alpha"], min_effect=values["min_effect"])

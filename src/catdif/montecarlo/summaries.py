@@ -75,7 +75,7 @@ def _share(part: Any, whole: Any) -> float:
     return float(part / whole) if whole else np.nan
 
 
-def _rate(hit: np.ndarray, among: np.ndarray) -> tuple[float, float]:
+def pooled_rate(hit: np.ndarray, among: np.ndarray) -> tuple[float, float]:
     """A share of [replication, item], and its Monte Carlo SE from whole replications, as items share examinees."""
     hits, counts = (hit & among).sum(axis=1), among.sum(axis=1)
     rate = _share(hits.sum(), counts.sum())
@@ -134,7 +134,12 @@ def _conditional(grid: _Grid, usable: np.ndarray, flagged: np.ndarray, least: fl
         times = counted.sum(axis=0)
         for method, flags in zip(grid.methods, flagged, strict=True):
             rates = pd.Series((flags & counted).sum(axis=0)[times > 0] / times[times > 0])
-            summary = {"mean": rates.mean(), "sd": rates.std(), "n_items": len(rates), "mcse": _rate(flags, counted)[1]}
+            summary = {
+                "mean": rates.mean(),
+                "sd": rates.std(),
+                "n_items": len(rates),
+                "mcse": pooled_rate(flags, counted)[1],
+            }
             yield {"table": outcome, "method": method, **summary}
 
 
@@ -169,13 +174,13 @@ def _unconditional(
         items = tables[table] & (grid.responses >= least)
         tested = items & usable[index]
         for outcome, is_counted in grid.outcomes.items():
-            row[outcome], row[f"{outcome}_mcse"] = _rate(flagged[index], tested & is_counted)
-            row[f"{outcome}_with_failures"] = _rate(flagged[index], items & tried[index] & is_counted)[0]
-            row[f"screen_{outcome}"], row[f"screen_{outcome}_mcse"] = _rate(screened[index], tested & is_counted)
-        row["screen_miskeyed"] = _rate(screened[index], items & tried[index] & grid.miskeyed)[0]
+            row[outcome], row[f"{outcome}_mcse"] = pooled_rate(flagged[index], tested & is_counted)
+            row[f"{outcome}_with_failures"] = pooled_rate(flagged[index], items & tried[index] & is_counted)[0]
+            row[f"screen_{outcome}"], row[f"screen_{outcome}_mcse"] = pooled_rate(screened[index], tested & is_counted)
+        row["screen_miskeyed"] = pooled_rate(screened[index], items & tried[index] & grid.miskeyed)[0]
         if method_called(method).estimates_shift and criteria.true_shift is not None:
-            row["coverage"], row["coverage_mcse"] = _rate(covered[index], tested & ~grid.miskeyed)
-            row["coverage_biased"] = _rate(covered[index], tested & grid.biased)[0]
+            row["coverage"], row["coverage_mcse"] = pooled_rate(covered[index], tested & ~grid.miskeyed)
+            row["coverage_biased"] = pooled_rate(covered[index], tested & grid.biased)[0]
         yield row | {"replications_with_note": noted[index]}
 
 

@@ -185,7 +185,7 @@ def _gathered_notes(comparisons: list[Comparison]) -> list[str]:
 def focal_names(comparisons: list[Comparison]) -> list[str]:
     """Each comparison's focal group, with its variable if there are several."""
     has_several = len({one.variable for one in comparisons}) > 1
-    return [f"{one.variable} {one.focal}" if has_several else one.focal for one in comparisons]
+    return [f"{one.variable}: {one.focal}" if has_several else one.focal for one in comparisons]
 
 
 def _pairs(variable: Variable, pool: Pool, settings: ScreeningSettings, fitting: Fitting) -> Callable[[int], DifData]:

@@ -16,6 +16,8 @@ from catdif.errors import InputError, option
 from catdif.irt.responses import Responses
 from catdif.screening.analysis import Comparison, Screening
 
+_NO_ESTIMATE = 1.0  # a variance in log odds. An item that one group hardly met counts as having no DIF
+
 
 class TotalEffect(NamedTuple):
     """How many logits higher a focal group's scores are than they would be if no item had any DIF."""
@@ -28,7 +30,8 @@ def total_effect(data: DifData) -> TotalEffect | None:
     """The mean of the scored items' shifts, flagged or not, each weighted by its information in the focal group.
 
     The origin is itself a mean of the clean items' shifts, so only the difference of the two weightings brings
-    sampling error. The rest of the doubt about the origin enters whole.
+    sampling error. The doubt about the origin is added whole, which errs on the wide side, since DIF that is too
+    small to see in any one item moves the origin.
     """
     if (found := final_state(data)) is None:
         return None
@@ -38,8 +41,8 @@ def total_effect(data: DifData) -> TotalEffect | None:
     in_score = state.terms.information[focal] * state.slope * is_scored
     in_origin = state.slope / (observed.variance + anchoring.prior.variance)
     in_score, in_origin = (weight / (weight @ state.slope) for weight in (in_score, in_origin))
-    further_doubt = max(anchoring.origin_variance - in_origin**2 @ observed.variance, 0.0)
-    variance = (in_score - in_origin) ** 2 @ observed.variance + further_doubt
+    in_score[observed.variance > _NO_ESTIMATE] = 0.0
+    variance = (in_score - in_origin) ** 2 @ observed.variance + anchoring.untrimmed_variance
     return TotalEffect(float(in_score @ (observed.value - anchoring.clean_mean)), float(np.sqrt(variance)))
 
 

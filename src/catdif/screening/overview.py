@@ -80,9 +80,9 @@ def worksheet(screening: Screening) -> Worksheet:
     }
     by_comparison = {}
     for one, name in zip(screening.comparisons, names, strict=True):
-        by_comparison[f"{name}: points"] = one.main["points"].round(1).to_numpy()
-        by_comparison[f"{name}: class"] = one.main["ets_class"].to_numpy()
-        by_comparison[f"{name}: verdict"] = one.main["verdict"].to_numpy()
+        by_comparison[f"{name} (points)"] = one.main["points"].round(1).to_numpy()
+        by_comparison[f"{name} (class)"] = one.main["ets_class"].to_numpy()
+        by_comparison[f"{name} (verdict)"] = one.main["verdict"].to_numpy()
     table = pd.DataFrame(ours).join(screening.pool.attributes.reset_index(drop=True), rsuffix=" in the bank")
     table = table.join(pd.DataFrame(by_comparison))
     return Worksheet("worksheet", table.loc[items.index], {"decision": DECISIONS})

@@ -36,6 +36,7 @@ class Anchoring(NamedTuple):
 
     origin: float
     origin_variance: float
+    untrimmed_variance: float  # of the origin, with every remote reading of the data
     is_undecided: bool  # whether doubt about which items are clean notably widens every interval
     clean_width: float
     clean_mean: np.ndarray  # the origin in each item's log odds
@@ -174,6 +175,7 @@ def _locate(observed: Estimates, slope: np.ndarray, all_clean: bool) -> Anchorin
     return Anchoring(
         origin=float(origin.value),
         origin_variance=float(origin.variance),
+        untrimmed_variance=float(_mean_and_variance(places, by_origin_and_width.sum(axis=1)).variance),
         is_undecided=bool(further_doubt > _NOTABLE_DOUBT**2),
         clean_width=float(by_origin_and_width.sum(axis=0) @ _CLEAN_WIDTHS),
         clean_mean=slope * origin.value,

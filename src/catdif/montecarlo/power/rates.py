@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from catdif.montecarlo.power.outcomes import Outcomes
-from catdif.montecarlo.summaries import _rate
+from catdif.montecarlo.summaries import pooled_rate
 
 _BAND_STARTS = (0, 25, 50, 100, 200, 400, 800, 1600)  # focal responses to an item; each band halves its variance
 
@@ -27,7 +27,7 @@ def rate(hit: np.ndarray, among: np.ndarray) -> Rate:
     The SE is from the differences between logs, since a log's items share its examinees and its adjustment. The
     interval is Wilson's, for as many independent items as would give that SE, so it has a width at a share of 0 too.
     """
-    share, mcse = _rate(hit, among)
+    share, mcse = pooled_rate(hit, among)
     if np.isnan(share):
         return Rate(np.nan, np.nan, np.nan, np.nan)
     variance_of_one, n_items = share * (1 - share), among.sum()
