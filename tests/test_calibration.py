@@ -14,7 +14,7 @@ from scipy.special import expit
 import catdif
 from catdif import calibrate
 from catdif.calibration.fitting import blank_pool, fit_pool
-from catdif.calibration.pools import calibrated_pool, rasch_pool, with_pretest_calibrated
+from catdif.calibration.pools import calibrated_pool, completed, rasch_pool
 from catdif.cli.main import main
 from catdif.io.pools.reading import read_pool
 from catdif.io.responses.reading import read_responses
@@ -212,11 +212,12 @@ def test_tests_that_start_from_an_earlier_score_do_not_bias_the_slopes():
     scores = np.take_along_axis(two_parameter(rng, theta, 1.5, b), item, axis=1)
     log = pd.DataFrame({"examinee": np.arange(6000).repeat(8), "position": np.tile(np.arange(1, 9), 6000)})
     log = log.assign(item=item.ravel(), response=scores.ravel(), theta_before=start.repeat(8))
-    found, blind = calibrate(log), calibrate(log.drop(columns="theta_before"))
+    found, blind = calibrate(log), calibrate(log.drop(columns=["theta_before", "position"]))
     assert found.table["a"].median() == pytest.approx(1.5, abs=0.1) and blind.table["a"].median() < 1.2
     assert np.abs(found.table["b"] - b[found.table["item"].astype(int)]).mean() < 0.12
     assert len(found.table) == 30 and "b1" not in found.table and "counts it" in found.summary()
-    assert "give that score as theta_before" in blind.summary()
+    by_first_item = calibrate(log.drop(columns="theta_before"))
+    assert by_first_item.table["a"].median() == pytest.approx(1.5, abs=0.15) and "counts it" in by_first_item.summary()
 
     pool = pd.DataFrame({"item": np.arange(30), "a": 1.5, "b": b})  # whose first items then stand for the score
     assert (calibrate(log.drop(columns="theta_before"), pool).table["fit_p"] < 0.01).sum() <= 2
@@ -292,7 +293,7 @@ def test_pretest_items_take_the_pools_scale_and_family_and_a_miskeyed_anchor_doe
     scores = np.column_stack([two_parameter(rng, theta, 1, b), likert(rng, theta - 6, 1)])
     scores[:, 5] = 1 - scores[:, 5]
     pool = read_pool(pd.DataFrame({"item": names_for(scores), "b": [*b[:12], np.nan, np.nan, np.nan]}))
-    found, status, notes = with_pretest_calibrated(Responses.from_matrix(scores), pool, None)
+    found, status, notes = completed(fit_pool(Responses.from_matrix(scores), pool, None))
     assert found.table["model"][12:].tolist() == ["Rasch", "Rasch", "PCM"] and found.is_pretest.sum() == 3
     np.testing.assert_allclose(found.table["b"][:14], b, atol=0.12)
     assert np.flatnonzero(status != "ok").tolist() == [5] and "q5" in notes[0]
@@ -300,7 +301,7 @@ def test_pretest_items_take_the_pools_scale_and_family_and_a_miskeyed_anchor_doe
 
     scores[:, :12] = -1
     with pytest.raises(catdif.InputError, match="nobody answered any of the items that have parameters"):
-        with_pretest_calibrated(Responses.from_matrix(scores), pool, None)
+        completed(fit_pool(Responses.from_matrix(scores), pool, None))
 
 
 @pytest.mark.parametrize("out", ["pool.csv", "pool.parquet"])

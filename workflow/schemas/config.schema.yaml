@@ -168,7 +168,7 @@ properties:
         minLength: 1
     - {type: 'null'}
   groups:
-    description: 'Groups in a second file: an ID and a group, or one column in the examinees'' order.'
+    description: 'A second file: an ID and a group or covariates, or one column of groups in the examinees'' order.'
     anyOf:
     - type: [string, number]
       minLength: 1
@@ -435,7 +435,7 @@ properties:
             minLength: 1
         - {type: 'null'}
       groups:
-        description: 'Groups in a second file: an ID and a group, or one column in the examinees'' order.'
+        description: 'A second file: an ID and a group or covariates, or one column of groups in the examinees'' order.'
         anyOf:
         - type: [string, number]
           minLength: 1

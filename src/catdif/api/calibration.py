@@ -1,7 +1,7 @@
 """Estimating items' parameters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +10,8 @@ import pandas as pd
 from catdif.api.calibration_findings import findings
 from catdif.api.result import Result, input_files, read_inputs
 from catdif.api.settings import FILE_FORMATS, takes
-from catdif.calibration.earlier_score import earlier_scores, may_hide_earlier_scores
-from catdif.calibration.fitting import PoolFit, blank_pool, fit_pool
+from catdif.calibration.design import fit_design
+from catdif.calibration.fitting import PoolFit, blank_pool
 from catdif.calibration.settings import CalibrationSettings
 from catdif.calibration.table import calibration_table
 from catdif.io.tables.opening import Source
@@ -20,7 +20,8 @@ from catdif.settings.declaring import settled
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-CALIBRATE = {**CalibrationSettings.declared(), **FILE_FORMATS}
+_SCALING = replace(FILE_FORMATS["scaling"], needs=None)  # without a pool, it is that of the pool written
+CALIBRATE = {**CalibrationSettings.declared(), **FILE_FORMATS, "scaling": _SCALING}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,14 +96,8 @@ def calibrate(responses: Source, pool: Source | None = None, **settings: Any) ->
     """
     values = settled(settings, CALIBRATE, responses=responses, pool=pool)
     record, given = read_inputs(responses, pool, values)
-    earlier = earlier_scores(record.log, given) if record.has_positions else None
-    known = blank_pool(record.item_names) if given is None else given
-    fit = fit_pool(record.log.responses, known, values["model"], earlier)
+    known = blank_pool(record.item_names, values["scaling"]) if given is None else given
+    fit = fit_design(record.log, known, values["model"], record.has_positions)
     table, notes = calibration_table(fit)
-    if record.has_positions and may_hide_earlier_scores(record.log, known):
-        notes.append(
-            "Tests begin with many different items. If an earlier score chose them, these slopes are too low: give "
-            "that score as theta_before at position 1."
-        )
     read = [record.description(), *([] if given is None else [given.description()])]
     return Calibration(read, table, notes, fit, _inputs=input_files(responses, pool, values["groups"]))

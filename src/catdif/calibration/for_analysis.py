@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from catdif.calibration.earlier_score import earlier_scores
-from catdif.calibration.pools import Calibrated, calibrated_pool, with_pretest_calibrated
+from catdif.calibration.design import fit_design
+from catdif.calibration.fitting import blank_pool
+from catdif.calibration.pools import TOLERANCE, Calibrated, completed
 from catdif.data.log import Log
 from catdif.data.pool import Pool
+from catdif.irt.calibration.statuses import OK
 
 
 def with_all_parameters(
@@ -19,8 +21,12 @@ def with_all_parameters(
         pool: Any parameters that are known.
         model: A key of `MODEL_PAIRS`, or None for one that suits each item.
         has_order: Whether each test is in the order given, so that a start from an earlier score can be seen.
+
+    Raises:
+        InputError: If the pool has parameters, but only for items that nobody answered.
     """
-    earlier = earlier_scores(log, pool) if has_order else None
     if pool is None or not pool.has_parameters.any():
-        return calibrated_pool(log.responses, names, model, earlier)
-    return with_pretest_calibrated(log.responses, pool, model, earlier)
+        pool = blank_pool(names)
+    elif pool.has_parameters.all():
+        return Calibrated(pool, np.full(len(pool), OK, object), [])
+    return completed(fit_design(log, pool, model, has_order, TOLERANCE))

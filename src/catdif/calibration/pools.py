@@ -12,7 +12,7 @@ from catdif.irt.calibration import statuses
 from catdif.irt.calibration.estimation import ItemValues
 from catdif.irt.responses import Responses
 
-_TOLERANCE = 0.02  # standard errors: nothing beside the estimates' own error
+TOLERANCE = 0.02  # standard errors: nothing beside the estimates' own error
 _FAR = 10.0  # logits from the examinees, where a step is passed by all or by none
 _DECIMALS = 8  # Rasch items with one total are then tied, whatever the order of the sums
 
@@ -54,45 +54,25 @@ def _filled_table(fit: PoolFit) -> pd.DataFrame:
     return pd.DataFrame({"item": fit.pool.names, "model": models, **columns})
 
 
-def calibrated_pool(
-    responses: Responses, names: np.ndarray, model: str | None, earlier: np.ndarray | None = None
-) -> Calibrated:
+def calibrated_pool(responses: Responses, names: np.ndarray, model: str | None) -> Calibrated:
     """Calibrate every item, on a scale where ability has mean 0. It has SD 1 too, except under Rasch models.
 
     Args:
         responses: Whose items are places in `names`.
         names: Of the items.
         model: A key of `MODEL_PAIRS`; None gives 2PL or graded items, as their scores need.
-        earlier: From `earlier_scores`, if tests started from one.
     """
-    return _own_pool(fit_pool(responses, blank_pool(names), model, earlier, _TOLERANCE))
+    return completed(fit_pool(responses, blank_pool(names), model, tolerance=TOLERANCE))
 
 
 def rasch_pool(responses: Responses, names: np.ndarray) -> Calibrated:
     """As `calibrated_pool`, but every item is a Rasch or partial credit item, even one that is flat or reversed."""
-    return _own_pool(fit_pool(responses, blank_pool(names), "rasch", judges_slopes=False))
+    return completed(fit_pool(responses, blank_pool(names), "rasch", judges_slopes=False))
 
 
-def _own_pool(fit: PoolFit) -> Calibrated:
+def completed(fit: PoolFit) -> Calibrated:
+    """The fit's pool with parameters for every item. Beside items that had some, the new ones stay pretest items."""
+    if not fit.is_new.all():
+        return Calibrated(fit.pool.with_parameters(_filled_table(fit)[fit.is_new]), fit.estimates.status, fit.notes())
     pool = Pool(_filled_table(fit), fitted_to_responses=True, name="calibrated from these responses")
     return Calibrated(pool, fit.estimates.status, fit.notes())
-
-
-def with_pretest_calibrated(
-    responses: Responses, pool: Pool, model: str | None, earlier: np.ndarray | None = None
-) -> Calibrated:
-    """Calibrate the items of `pool` that have no parameters, on the scale of those that have. They stay pretest items.
-
-    Args:
-        responses: Whose items are places in the pool.
-        pool: It comes back as it is if every item has parameters.
-        model: For rows that state none: a key of `MODEL_PAIRS`, or None for one that suits the scores and the pool.
-        earlier: From `earlier_scores`, if tests started from one.
-
-    Raises:
-        InputError: If the pool has parameters, but only for items that nobody answered.
-    """
-    if pool.has_parameters.all():
-        return Calibrated(pool, np.full(len(pool), statuses.OK, object), [])
-    fit = fit_pool(responses, pool, model, earlier, _TOLERANCE)
-    return Calibrated(pool.with_parameters(_filled_table(fit)[fit.is_new]), fit.estimates.status, fit.notes())

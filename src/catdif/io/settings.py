@@ -82,7 +82,10 @@ class ResponseFormat(TextFiles):
         {}, _ResponseColumns(), f"Your names for the columns {', '.join(RESPONSE_COLUMNS)}.", _RESPONSES
     )
     groups: Any = setting(
-        None, File(), "Groups in a second file: an ID and a group, or one column in the examinees' order.", _RESPONSES
+        None,
+        File(),
+        "A second file: an ID and a group or covariates, or one column of groups in the examinees' order.",
+        _RESPONSES,
     )
     missing: tuple[str, ...] = setting((), NAMES, "Responses that mean not answered, such as 8,9.", _RESPONSES)
     right: tuple[str, ...] = setting((), NAMES, "Responses that mean right, such as Y.", _RESPONSES)

@@ -50,6 +50,19 @@ class Responses(NamedTuple):
         running = np.concatenate([[0], np.cumsum(per_response)])
         return np.diff(running[self.start])
 
+    def at_start(self, per_response: np.ndarray) -> np.ndarray:
+        """One number a response, as each test's first. An empty test has NaN."""
+        has_test, found = self.lengths > 0, np.full(self.n_examinees, np.nan)
+        found[has_test] = per_response[self.start[:-1][has_test]]
+        return found
+
+    def with_item(self, item: int, scores: np.ndarray) -> "Responses":
+        """With a response to `item` at the end of each test whose entry in `scores` is not negative."""
+        has_score = scores >= 0
+        ends = self.start[1:][has_score]
+        items, responses = np.insert(self.item, ends, item), np.insert(self.response, ends, scores[has_score])
+        return Responses.of(self.lengths + has_score, items, responses)
+
     def blocks(self, size: int = 1024) -> Iterator[tuple[slice, "Responses"]]:
         """The examinees in runs of `size`, with their tests. A run's posteriors fit in the processor's cache."""
         for first in range(0, self.n_examinees, size):

@@ -3,26 +3,31 @@
 import numpy as np
 import pandas as pd
 
+from catdif.data.booklets import booklets_of
 from catdif.data.log import Log
 from catdif.errors import InputError, option
 from catdif.irt.items import Items
 
-START, FIRST_ITEM = "the starting estimate", "the first item's difficulty"
+START, FIRST_ITEM, FORM = "the starting estimate", "the first item's difficulty", "the form taken"
 _MOST_CATEGORIES = 30  # each needs a coefficient in each group
 
 
 def _start(log: Log, items: Items) -> dict[str, np.ndarray]:
     """Selection may be ignored only given what it used. A test that starts from an earlier score uses that."""
     responses = log.responses
-    first_row = np.minimum(responses.start[:-1], len(responses.item) - 1)
-    if log.theta_before is not None and not np.isnan(log.theta_before[first_row]).all():
-        return {START: log.theta_before[first_row].astype(float)}
-    return {FIRST_ITEM: items.location[responses.item[first_row]]}
+    if log.theta_before is not None and not np.isnan(start := responses.at_start(log.theta_before)).all():
+        return {START: start}
+    return {FIRST_ITEM: responses.at_start(items.location[responses.item])}
 
 
 def predictors(log: Log, items: Items, has_order: bool) -> pd.DataFrame:
-    """The user's covariates and, if the tests' order is known, where each test began. Constants are left out."""
+    """The user's covariates, any forms whose takers differ and, if the tests' order is known, where each test began.
+
+    Constants are left out.
+    """
     frame = log.covariates.assign(**_start(log, items)) if has_order else log.covariates
+    if (booklets := booklets_of(log, np.ones(len(items.location), bool))) and booklets.differ:
+        frame = frame.assign(**{FORM: pd.Categorical(booklets.taken)})
     return frame.loc[:, frame.nunique() > 1]
 
 

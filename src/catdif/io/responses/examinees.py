@@ -181,8 +181,8 @@ def examinee_table(
         lacking = [name for name in covariates if name not in known]
         groups, labels, further = read_groups(table, ids.categories[in_file_order], layout, lacking)
         known = known.join(further.iloc[in_file_order.argsort()].reset_index(drop=True))
-        groups = groups[in_file_order.argsort()]
-    elif "group" in table:
+        groups = None if groups is None else groups[in_file_order.argsort()]
+    if groups is None and "group" in table:
         groups, labels = _own_groups(table, ids), sheet.value_labels.get(table.titles["group"], {})
     if groups is not None:
         people["group"] = relabelled(groups, [labels.get(folded(code), code) for code in groups.categories])

@@ -1,4 +1,4 @@
-"""Groups given in a file of their own. It is matched by row order only if it has nothing that may be an ID."""
+"""Groups or covariates in a file of their own. It is matched by row order only if nothing in it may be an ID."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ import pandas as pd
 
 from catdif.data.labels import in_one_spelling, locate
 from catdif.errors import InputError, counted, listed, option
-from catdif.io.responses.covariates import COVARIATE, own_covariates
+from catdif.io.responses.covariates import COVARIATE, own_covariates, title_and_role
 from catdif.io.responses.layout import USUAL_NAMES, covariate_columns
 from catdif.io.settings import ResponseFormat
 from catdif.io.tables.columns import Columns, read_columns
@@ -24,13 +24,20 @@ def _is_named(column: str) -> bool:
     return column == "group" or column.startswith(COVARIATE)
 
 
+def _subject(table: Columns) -> str:
+    """What the file gives each examinee, for messages."""
+    return "group" if "group" in table.text else "value"
+
+
 def _read(responses: Columns, layout: ResponseFormat, covariates: Sequence[str]) -> tuple[Columns, Sheet]:
-    """Every column that is not empty, as text. The one with the groups is called "group"."""
+    """Every column that is not empty, as text. Any with the groups is called "group"."""
     wanted = column_key(layout.columns.get("group", "group"))
     lacks_header = not layout.header or bool(layout.fixed_width)  # if the responses do, the groups may too
+    titles = [title_and_role(name)[0] for name in covariates]
+    keys, or_titles = {wanted, *map(column_key, titles)}, f", or with {listed(titles)}" if titles else ""
     header = Header(
-        lambda row: wanted in map(column_key, row),
-        f"a group column. Name yours with {option('columns', {'group': 'NAME'})}",
+        lambda row: not keys.isdisjoint(map(column_key, row)),
+        f"a group column{or_titles}. Name yours with {option('columns', {'group': 'NAME'})}",
         lacks_header,
     )
     path = text_path(layout.groups)
@@ -100,13 +107,14 @@ def _by_row_order(table: Columns, n_examinees: int, is_blank: np.ndarray, has_he
     ):
         return np.arange(n_examinees)
     rows = np.flatnonzero(~is_blank)
-    groups = in_one_spelling(table.text["group"])[rows]
-    if not has_header and len(rows) == n_examinees + 1 and (groups == groups[0]).sum() == 1:
-        table.left_out.append(f"its first line, '{groups[0]}', as a header")
-        rows = rows[1:]
+    if not has_header and len(rows) == n_examinees + 1:
+        groups = in_one_spelling(table.text["group"])[rows]
+        if (groups == groups[0]).sum() == 1:
+            table.left_out.append(f"its first line, '{groups[0]}', as a header")
+            rows = rows[1:]
     if len(rows) != n_examinees:
         raise InputError(
-            f"{table.name}: has {len(rows):,} groups and no examinee column, but the responses have "
+            f"{table.name}: has {len(rows):,} {_subject(table)}s and no examinee column, but the responses have "
             f"{n_examinees:,} examinees."
         )
     return rows
@@ -114,17 +122,19 @@ def _by_row_order(table: Columns, n_examinees: int, is_blank: np.ndarray, has_he
 
 def _by_id(table: Columns, column: str, examinees: pd.Index) -> np.ndarray:
     """Each examinee's first row."""
-    ids, groups = pd.Series(np.asarray(table.text[column])), in_one_spelling(table.text["group"])
+    ids = pd.Series(np.asarray(table.text[column]))
     is_repeat = ids.duplicated().to_numpy()
-    conflicts = is_repeat & ~pd.DataFrame({"id": ids, "group": groups}).duplicated().to_numpy()
-    table.report(conflicts, lambda at: f"examinee {ids[at]} is in two groups")
+    if "group" in table.text:
+        pairs = pd.DataFrame({"id": ids, "group": in_one_spelling(table.text["group"])})
+        table.report(is_repeat & ~pairs.duplicated().to_numpy(), lambda at: f"examinee {ids[at]} is in two groups")
     row = locate(examinees, ids[~is_repeat])
     if (row < 0).any():
         absent, present = listed(examinees[row < 0]), listed(ids.unique(), 5)
+        advice = "To leave some out, list them with a blank group."
+        if "group" not in table.text:
+            advice = "List those whose values are not known with blanks."
         table.problems.add(
-            table.name,
-            f"has no group for the examinees {absent}. Its examinees are {present}. To leave some out, list them "
-            "with a blank group.",
+            table.name, f"has no {_subject(table)} for the examinees {absent}. Its examinees are {present}. {advice}"
         )
     if n_unused := np.count_nonzero(~is_repeat) - len(np.unique(row[row >= 0])):
         table.left_out.append(f"{counted(n_unused, 'examinee')} with no responses")
@@ -133,12 +143,17 @@ def _by_id(table: Columns, column: str, examinees: pd.Index) -> np.ndarray:
 
 def read_groups(
     responses: Columns, examinees: pd.Index, layout: ResponseFormat, covariates: Sequence[str]
-) -> tuple[pd.Categorical, Mapping[str, str], pd.DataFrame]:
+) -> tuple[pd.Categorical | None, Mapping[str, str], pd.DataFrame]:
     """Read the groups of `examinees`, who are in the order of the file `responses`.
 
     Returns each one's group, any labels of the group codes, and those of `covariates` that the file has.
+    A file with some of those needs no group column, and then the groups are None.
     """
     table, sheet = _read(responses, layout, covariates)
+    if "group" in layout.columns and "group" not in table.text and "group" not in responses:
+        raise InputError(
+            f"{table.name}: has no column '{layout.columns['group']}' to read as group, and nor have the responses."
+        )
     is_blank = np.all([cells == "" for cells in table.text.values()], axis=0)
     if not all(map(_is_named, table.text)):
         table.keep(~is_blank)
@@ -158,7 +173,10 @@ def read_groups(
         rows, how = _by_id(table, column, examinees), f"its column {table.titles[column] or 'of row names'}"
         person, people = table.text[column].codes, table.text[column].categories
     file_name = Path(table.name).name
-    responses.remarks.append(f"Took the groups from {file_name}, matched by {how}.")
+    taken = "groups" if "group" in table.text else listed(table.titles[name] for name in table.text if _is_named(name))
+    responses.remarks.append(f"Took the {taken} from {file_name}, matched by {how}.")
     responses.left_out += [f"from {file_name}, {part}" for part in table.left_out]
     known = own_covariates(table, person, people, sheet.value_labels).iloc[person[rows]]
+    if "group" not in table.text:
+        return None, {}, known
     return in_one_spelling(table.text["group"])[rows], sheet.value_labels.get(table.titles["group"], {}), known

@@ -83,6 +83,7 @@ def grid_for(point: Point) -> Grid:
     lengths = point.problem.responses.lengths
     # Half an examinee more keeps empty nodes out; and the longest tests have the narrowest posteriors.
     information = (point.test_information / (point.people + 0.5)).max() * lengths.max() / max(lengths.mean(), 1)
+    information += point.population.sds.min() ** -2 - point.sd**-2  # a narrow subgroup has narrow posteriors
     return Grid.suiting(point.mean, point.sd, information)
 
 

@@ -31,7 +31,7 @@ class StandardErrors(NamedTuple):
 
 
 class _Layout(NamedTuple):
-    """Where each score goes in the information. The distribution of ability counts as a last item that all took."""
+    """Where each score goes in the information. The population counts as a last item, scored by subgroup."""
 
     scores: ScoreRows
     first_column: np.ndarray
@@ -61,11 +61,10 @@ def _weighted_polynomials(weights: np.ndarray) -> np.ndarray:
 @inner
 def _project(layout: _Layout, responses: Responses, examinee: int, polynomials: np.ndarray, out: _Projections) -> int:
     """Fill `out` with the coefficients of each of the examinee's scores; return the number of scores."""
-    scores, end, count = layout.scores, responses.start[examinee + 1], 0
+    scores, count = layout.scores, 0
     linear, quadratic, cubic, quartic = polynomials[0], polynomials[1], polynomials[2], polynomials[3]
-    for row in range(responses.start[examinee], end + 1):
-        item = responses.item[row] if row < end else len(scores.first) - 1
-        response = responses.response[row] if row < end else 0
+    for row in range(responses.start[examinee], responses.start[examinee + 1]):
+        item, response = responses.item[row], responses.response[row]
         for which in range(scores.n_scores[item]):
             score = scores.rows[scores.first[item] + response * scores.n_scores[item] + which]
             first = second = third = fourth = 0.0
@@ -113,16 +112,17 @@ def _missing_information(point: Point) -> np.ndarray:
     """The sum of the examinees' posterior covariances of their scores."""
     problem, size = point.problem, len(point.vector)
     parts = [(family.items, tables.score) for family, tables in zip(problem.families, point.tables, strict=True)]
-    parts.append((np.array([problem.n_items]), point.population_score[None, :, None]))
+    parts.append((np.array([problem.n_items]), point.population.score[None]))
     places, first_column = problem.split(np.arange(size)), np.zeros(problem.n_items + 1, np.int64)
     for (items, _), columns in zip(parts, [*places.of_families, places.population[None]], strict=True):
         first_column[items] = columns[:, 0]
     layout = _Layout(packed(problem.n_items + 1, parts), first_column)
 
     missing = np.zeros((size, size))
-    for _, tests in problem.responses.blocks(256):
-        polynomials = _weighted_polynomials(point.posteriors_of(tests)[0])
-        n_scores = tests.total(layout.scores.n_scores[tests.item]) + len(places.population)
+    member = np.zeros(problem.responses.n_examinees, int) if problem.subgroups is None else problem.subgroups.member
+    for examinees, own_tests, weights in point.posteriors(256):
+        tests, polynomials = own_tests.with_item(problem.n_items, member[examinees]), _weighted_polynomials(weights)
+        n_scores = tests.total(layout.scores.n_scores[tests.item])
         room = _Projections(np.empty((n_scores.max(), _DEGREE)), np.empty(n_scores.max(), np.uint32))
         if n_scores.mean() > _DENSE_SHARE * size:
             projections = np.zeros((tests.n_examinees * _DEGREE, size))
@@ -163,7 +163,7 @@ def _joint_covariances(point: Point, complete: list[np.ndarray]) -> list[np.ndar
     places = point.problem.split(np.arange(len(point.vector)))
     for columns, blocks in zip(places.of_families, complete, strict=True):
         information[columns[:, :, None], columns[:, None, :]] += blocks
-    information[places.population, places.population] += point.population_information
+    information[np.ix_(places.population, places.population)] += point.population_block
     # In place: the matrix is symmetric, so its transpose is the same in the order that LAPACK works in.
     factor, failure = dpotrf(information.T, lower=True, overwrite_a=True)
     if failure:
@@ -176,8 +176,8 @@ def _own_products(scores: ScoreRows, point: Point) -> np.ndarray:
     """[item, score, score]: for each item, the sum over its takers of the products of their scores' posterior means."""
     most = scores.n_scores.max()
     products = np.zeros((len(scores.n_scores), most, most))
-    for _, tests in point.problem.responses.blocks():
-        _add_own_products(scores, tests, point.posteriors_of(tests)[0], np.empty(most), products)
+    for _, tests, weights in point.posteriors():
+        _add_own_products(scores, tests, weights, np.empty(most), products)
     return products
 
 

@@ -17,6 +17,7 @@ from catdif.irt.calibration.family import SLOPE_MEAN, Family, families_of
 from catdif.irt.calibration.forms import Model
 from catdif.irt.calibration.grid import Grid
 from catdif.irt.calibration.objective import Fixed, Objective, Parameters, Point, Problem
+from catdif.irt.calibration.population import Subgroups
 from catdif.irt.calibration.slopes import slope_statuses, slopes
 from catdif.irt.responses import Responses
 
@@ -114,7 +115,7 @@ def _first_point(problem: Problem) -> Point:
         # Averaging over N(0, 1) flattens a logistic curve by about √(1 + π slope² / 8).
         rest *= np.where(family.moving_together[1:] > 0, np.sqrt(1 + np.pi / 8), 1.0)
         of_families.append(np.column_stack([np.full(len(rest), SLOPE_MEAN), rest]))
-    return Objective(problem, Grid())(Parameters(of_families, np.zeros(2)).vector)
+    return Objective(problem, Grid())(Parameters(of_families, np.zeros(len(problem.is_estimated))).vector)
 
 
 def _start(problem: Problem, totals: np.ndarray) -> Point:
@@ -124,12 +125,15 @@ def _start(problem: Problem, totals: np.ndarray) -> Point:
     if one_in < _WORTH_SAMPLING:
         return _first_point(problem)
     # At random, since booklets are handed out in turn. The sample changes the path, and not the maximum.
-    sample = problem.responses.of_examinees(np.random.default_rng(0).random(problem.responses.n_examinees) < 1 / one_in)
+    is_sampled = np.random.default_rng(0).random(problem.responses.n_examinees) < 1 / one_in
+    sample, subgroups = problem.responses.of_examinees(is_sampled), problem.subgroups
     in_sample = np.zeros_like(totals)
     counted = score_totals(sample, problem.n_items)
     in_sample[:, : counted.shape[1]] = counted
     families = [Family(one.model, one.items, one.own_counts(in_sample)) for one in problem.families]
     on_sample = replace(problem, responses=sample, bundles=bundled(sample, in_sample), families=families)
+    if subgroups is not None:
+        on_sample = replace(on_sample, subgroups=subgroups._replace(member=subgroups.member[is_sampled]))
     rough = maximise(_first_point(on_sample), ROUGHLY).point
     return Objective(problem, rough.objective.grid)(rough.vector)
 
@@ -158,7 +162,7 @@ def _carried_over(plain: Point, problem: Problem) -> Point:
             counts = family.own_counts(plain.counts) + family.added_counts[:, :, None] * plain.objective.random_examinee
             values = family.scoring_step(values, counts, unit * plain.nodes)
         of_families.append(values)
-    population = np.array([plain.mean * unit, np.log(plain.sd * unit)])
+    population = np.array([plain.mean * unit, np.log(plain.sd * unit), *plain.parameters.population[2:]])
     grid = grid_for(plain)._replace(mean=population[0], sd=plain.sd * unit)
     return Objective(problem, grid)(Parameters(of_families, population).vector)
 
@@ -171,11 +175,12 @@ def estimate(
     fixed: Fixed | None = None,
     tolerance: float = TOLERANCE,
     judges_slopes: bool = True,
+    subgroups: Subgroups | None = None,
 ) -> Estimates:
     """Calibrate items by marginal maximum likelihood, with the priors of `family.py`.
 
     Args:
-        responses: Any design in which the choice of items depends only on recorded responses, or on chance.
+        responses: Any design in which the choice of items depends only on recorded responses, the subgroup or chance.
         models: For each item, what to estimate; None for a fixed one.
         totals: From `score_totals`.
         top_score: Of each item.
@@ -183,6 +188,7 @@ def estimate(
             SD 1 unless a model has a given slope.
         tolerance: How near to the maximum to go, in standard errors.
         judges_slopes: If False, flat, reversed and duplicated items are fitted like any other.
+        subgroups: Any whose abilities have a mean and an SD of their own.
     """
     n_categories = max(totals.shape[1], fixed.parameters.n_categories if fixed else 0)
     totals = np.pad(totals, [(0, 0), (0, n_categories - totals.shape[1])])
@@ -196,7 +202,7 @@ def estimate(
         centre = float(np.average(fixed.parameters.location, weights=totals[fixed.items].sum(axis=1)))
         fixed = Fixed(fixed.items, fixed.parameters.changed(shift=-centre))
 
-    blank = Problem(responses, bundled(responses, totals), [], fixed, *totals.shape)
+    blank = Problem(responses, bundled(responses, totals), [], fixed, len(totals), n_categories, subgroups)
 
     def problem_of(models: Models) -> Problem:
         return replace(blank, families=families_of(models, top_score, totals))

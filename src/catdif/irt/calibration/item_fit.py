@@ -122,8 +122,8 @@ def _expected_information(point: Point, groups: list[_Tested]) -> np.ndarray:
     n_seen, variances = np.zeros(n_items, np.int64), np.zeros((n_items, most, most))
     room = np.empty(len(point.nodes)), np.empty(most)
     tally = _Tally(np.exp(point.log_probability), n_categories, one_in, n_seen, variances, *room)
-    for _, tests in point.problem.responses.blocks():
-        _add_variances(scores, tests, point.posteriors_of(tests)[0], tally)
+    for _, tests, weights in point.posteriors():
+        _add_variances(scores, tests, weights, tally)
     return variances * (n_seen / np.maximum(n_seen // one_in, 1))[:, None, None]
 
 

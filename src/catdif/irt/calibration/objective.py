@@ -1,5 +1,6 @@
 """The log posterior that calibration maximises: the marginal likelihood on a grid of abilities, and the priors."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -10,13 +11,11 @@ from catdif.irt.calibration.bundles import Bundles
 from catdif.irt.calibration.family import Family, normal_prior, weighted_sums
 from catdif.irt.calibration.forms import Tables
 from catdif.irt.calibration.grid import Grid
+from catdif.irt.calibration.population import Population, Subgroups, prior_precision
 from catdif.irt.curves import Curves, curves
 from catdif.irt.items import Items
 from catdif.irt.posteriors import add_expected_counts, posteriors
 from catdif.irt.responses import Responses
-
-# Normal priors on ability's mean and log SD, which matter only if the responses say next to nothing of them.
-_POPULATION_PRECISION = np.array([10.0, 2.0]) ** -2
 
 
 class Fixed(NamedTuple):
@@ -30,7 +29,7 @@ class Parameters(NamedTuple):
     """All that is estimated, or a derivative by it."""
 
     of_families: list[np.ndarray]  # [item, parameter] for each family
-    population: np.ndarray  # the mean and the log SD of ability
+    population: np.ndarray  # the mean and the log SD of ability, and then those of any subgroups
 
     @property
     def vector(self) -> np.ndarray:
@@ -39,7 +38,7 @@ class Parameters(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """What is fitted to what. Ability is counted from the scale's centre, and is normal."""
+    """What is fitted to what. Ability is counted from the scale's centre, and is normal in each subgroup."""
 
     responses: Responses
     bundles: Bundles | None  # the same responses
@@ -47,6 +46,7 @@ class Problem:
     fixed: Fixed | None
     n_items: int  # an item that is neither fixed nor in a family is ignored
     n_categories: int  # of the item that has the most
+    subgroups: Subgroups | None = None
 
     @cached_property
     def has_given_slopes(self) -> bool:
@@ -54,8 +54,9 @@ class Problem:
 
     @cached_property
     def is_estimated(self) -> np.ndarray:
-        """Whether ability's mean and SD are. Fixed items set the origin and the unit, and given slopes the unit."""
-        return np.array([self.fixed is not None, self.fixed is not None or self.has_given_slopes])
+        """For each parameter of the population. Fixed items set the origin and the unit, and given slopes the unit."""
+        of_subgroups = np.zeros(0, bool) if self.subgroups is None else self.subgroups.is_estimated
+        return np.array([self.fixed is not None, self.fixed is not None or self.has_given_slopes, *of_subgroups])
 
     def split(self, vector: np.ndarray) -> Parameters:
         """The reverse of `Parameters.vector`."""
@@ -104,7 +105,7 @@ class Point:
         gradient: Its derivatives, as a vector.
         counts: [item, category, node]: the expected number of responses.
         people: The expected number of examinees at each node.
-        population_score: [2, node]: the derivatives of ability's log density by its mean and log SD, if estimated.
+        people_by_subgroup: The same, as [subgroup, node].
     """
 
     def __init__(self, objective: Objective, vector: np.ndarray) -> None:
@@ -116,37 +117,41 @@ class Point:
         for family, values in zip(self.problem.families, self.parameters.of_families, strict=True):
             self.tables.append(family.tables(values, self.nodes))
             self.log_probability[family.items, : family.n_categories] = self.tables[-1].log_probability
-        self._set_population()
+        self.population = Population(
+            self.parameters.population, self.problem.is_estimated, self.problem.subgroups, self.nodes
+        )
         self._expect()
         self._add_up()
 
-    def _set_population(self) -> None:
-        z = (self.nodes - self.mean) / self.sd
-        log_density = -(z**2) / 2
-        self.log_weights = log_density - np.logaddexp.reduce(log_density)
-        score = np.array([z / self.sd, z**2]) * self.problem.is_estimated[:, None]
-        self.population_score = score - score @ np.exp(self.log_weights)[:, None]
+    def _log_prior(self, examinees: slice) -> np.ndarray:
+        log_weights, subgroups = self.population.log_weights, self.problem.subgroups
+        return log_weights if subgroups is None else log_weights[subgroups.member[examinees]]
 
-    def posteriors_of(self, tests: Responses) -> tuple[np.ndarray, np.ndarray]:
-        """Some examinees' posteriors [examinee, node] and log marginal likelihoods."""
-        return posteriors(self.log_probability, self.log_weights[None], tests)
+    def posteriors(self, size: int = 1024) -> Iterator[tuple[slice, Responses, np.ndarray]]:
+        """The examinees in runs of `size`, with their tests and their posteriors [examinee, node]."""
+        for examinees, tests in self.problem.responses.blocks(size):
+            yield examinees, tests, posteriors(self.log_probability, self._log_prior(examinees), tests)[0]
 
     def _expect(self) -> None:
-        bundles = self.problem.bundles
+        bundles, subgroups = self.problem.bundles, self.problem.subgroups
         responses = bundles.responses if bundles else self.problem.responses
         table = bundles.table_from(self.log_probability) if bundles else self.log_probability
-        counts, self.people, self.log_likelihood = np.zeros_like(table), np.zeros(len(self.nodes)), 0.0
-        for _, tests in responses.blocks():
-            weights, log_likelihoods = posteriors(table, self.log_weights[None], tests)
+        counts, people, self.log_likelihood = np.zeros_like(table), np.zeros_like(self.population.log_weights), 0.0
+        for examinees, tests in responses.blocks():
+            weights, log_likelihoods = posteriors(table, self._log_prior(examinees), tests)
             add_expected_counts(tests, weights, counts)
-            self.people += np.ones(len(weights)) @ weights
+            if subgroups is None:
+                people += np.ones(len(weights)) @ weights
+            else:
+                people += np.eye(len(people))[:, subgroups.member[examinees]] @ weights
             self.log_likelihood += log_likelihoods.sum()
+        self.people_by_subgroup, self.people = people, people.sum(axis=0)
         self.counts = bundles.counts_of_items(counts, self.log_probability.shape) if bundles else counts
 
     def _add_up(self) -> None:
         """By Fisher's identity, the gradient is that of the expected counts' log likelihood."""
-        precision = _POPULATION_PRECISION * self.problem.is_estimated
-        self.population_prior = normal_prior(self.parameters.population, np.zeros(2), precision)
+        precision = prior_precision(len(self.parameters.population)) * self.problem.is_estimated
+        self.population_prior = normal_prior(self.parameters.population, np.zeros_like(precision), precision)
         self.value = self.log_likelihood + self.population_prior.value
         self.priors, self.counts_of_families, gradients = [], [], []
         for family, values, tables in zip(self.problem.families, self.parameters.of_families, self.tables, strict=True):
@@ -156,7 +161,8 @@ class Point:
             gradients.append(weighted_sums(tables.score, counts) + prior.gradient)
             self.priors.append(prior)
             self.counts_of_families.append(counts)
-        by_population = self.population_score @ self.people + self.population_prior.gradient
+        by_population = self.population.score.reshape(len(precision), -1) @ self.people_by_subgroup.ravel()
+        by_population += self.population_prior.gradient
         self.gradient = Parameters(gradients, by_population).vector
 
     @cached_property
@@ -165,10 +171,16 @@ class Point:
         parts = zip(self.problem.families, self.tables, self.counts_of_families, self.priors, strict=True)
         return [np.linalg.inv(family.information(tables, counts, prior)) for family, tables, counts, prior in parts]
 
+    @cached_property
+    def population_block(self) -> np.ndarray:
+        """[parameter, parameter]: the information about the population, if abilities were known."""
+        sizes = self.people_by_subgroup.sum(axis=1)
+        return self.population.information(sizes) + np.diag(self.population_prior.precision)
+
     @property
     def population_information(self) -> np.ndarray:
-        """About ability's mean and log SD, if abilities were known."""
-        return self.people.sum() * np.array([self.sd**-2, 2.0]) + self.population_prior.precision
+        """Its diagonal."""
+        return np.diag(self.population_block)
 
     @cached_property
     def fixed_information(self) -> np.ndarray:
@@ -201,12 +213,12 @@ class Point:
             shifts.append(-values[:, :1] * family.moving_together)
             stretches.append(-self.mean * shifts[-1])
             stretches[-1][:, 0] = -values[:, 0]
-        shift = Parameters(shifts, np.array([1.0, 0.0]) * self.problem.is_estimated)
-        stretch = Parameters(stretches, np.array([0.0, 1.0]) * self.problem.is_estimated)
-        information = self.population_information
+        of_mean, of_sd = np.eye(2, len(self.parameters.population)) * self.problem.is_estimated
+        shift, stretch = Parameters(shifts, of_mean), Parameters(stretches, of_sd)
+        information = self.population_information[:2]
         if self.problem.fixed is not None:
             from_fixed = np.array([np.ones(len(self.nodes)), (self.nodes - self.mean) ** 2]) @ self.fixed_information
-            information = from_fixed + self.population_prior.precision
+            information = from_fixed + self.population_prior.precision[:2]
         moves = np.array([shift.vector, stretch.vector]) / np.sqrt(information)[:, None]
         return moves[:1] if self.problem.has_given_slopes else moves
 

@@ -23,8 +23,7 @@ def _reliability(point: Point) -> np.ndarray:
     """For each item, the share of the variance of its takers' abilities that their responses reveal."""
     n_items = point.problem.n_items
     hidden = np.zeros(n_items)
-    for _, tests in point.problem.responses.blocks():
-        weights = point.posteriors_of(tests)[0]
+    for _, tests, weights in point.posteriors():
         hidden += np.bincount(
             tests.item, tests.spread(weights @ point.nodes**2 - (weights @ point.nodes) ** 2), n_items
         )
