@@ -45,6 +45,9 @@ def compile_kernels() -> None:
     catdif.review(test.log.drop(columns="theta_before"), test.pool, focal="F", methods=list(METHODS))
     catdif.calibrate(test.log, test.pool)
     catdif.calibrate(test.log)
+    form = catdif.simulate("generated-grm-6", selection="fixed-form", length=6, examinees=1000)
+    catdif.review(form.log, focal="F", methods=["lr", "mh"])
+    catdif.score(test.log, test.pool, estimator="wle")
     click.echo("Compiled.")
 
 
