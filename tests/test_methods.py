@@ -10,7 +10,7 @@ from support import DATA, run_method, simulated
 from catdif.calibration.pools import rasch_pool
 from catdif.data.log import Log
 from catdif.data.pool import Pool, dichotomous_pool
-from catdif.dif.classical.mh import _ets_class
+from catdif.dif.classical.mh import ets_class
 from catdif.dif.data import DifData
 from catdif.dif.purification import purify
 from catdif.dif.registry import METHODS, PURIFIED, PURIFIED_METHODS
@@ -88,7 +88,7 @@ def test_ets_classes():
     delta, se, p = np.array(
         [[0.9, 0.1, 0.0], [1.8, 1.0, 0.07], [1.2, 0.05, 0.0], [-1.6, 0.5, 0.001], [-1.6, 0.2, 0.0]]
     ).T
-    assert "".join(_ets_class(delta, se, p)) == "AABBC"
+    assert "".join(ets_class(delta, se, p)) == "AABBC"
 
 
 @pytest.mark.parametrize("method", [name for name in EVERY_METHOD if name != "mml-slope"])

@@ -211,6 +211,14 @@ def _pairs(variable: Variable, pool: Pool, settings: ScreeningSettings, fitting:
     return pair
 
 
+def _in_some_group(record: Record, variables: list[Variable]) -> Record:
+    if len(variables) == 1:
+        return variables[0].groups.record
+    ids = record.log.examinees["examinee"]
+    has_group = np.any([ids.isin(groups.record.log.examinees["examinee"]) for _, groups in variables], axis=0)
+    return record.without(~has_group, "with no group")
+
+
 def _largest_focal(variable: Variable) -> int:
     sizes = variable.groups.record.log.examinees["group"].value_counts()
     return 1 + int(sizes[variable.groups.focals].argmax())
@@ -225,20 +233,21 @@ def run_screening(
 ) -> Screening:
     """Compare each focal group of each variable with its reference group. `begin` is told of each step.
 
-    Items with no parameters are calibrated first, on everyone.
+    Items with no parameters are calibrated first, on everyone who has a group.
     """
     variables = choose_variables(record, settings)
     fitting = replace(fitting, purification_alpha=settings.alpha)
     begin("Calibrating")
-    used, notes = _with_parameters(record, pool, settings.calibrate)
-    check_abilities(record, used, ("theta_final", "se_final", "theta_before"))
+    grouped = _in_some_group(record, variables)
+    used, notes = _with_parameters(grouped, pool, settings.calibrate)
+    check_abilities(grouped, used, ("theta_final", "se_final", "theta_before"))
 
     begin("Fitting all groups")
     pairs, pool_notes = [_pairs(variable, used, settings, fitting) for variable in variables], list[str]()
     if pool is not None and not used.fitted_to_responses:
         checked, pool_notes = checked_scale(pairs[0](_largest_focal(variables[0])))
         if checked.pool is not used:  # pretest items were calibrated under the wrong D too
-            used, notes = _with_parameters(record, replace(pool, scaling=checked.pool.scaling), settings.calibrate)
+            used, notes = _with_parameters(grouped, replace(pool, scaling=checked.pool.scaling), settings.calibrate)
             pairs = [_pairs(variable, used, settings, fitting) for variable in variables]
 
     ordered = [method.name for method in settings.all_methods if method.needs_order]
