@@ -183,6 +183,7 @@ def test_the_guides_first_example_runs(here, capsys):
     assert (here / "review.html").exists()
 
 
+@pytest.mark.deployment
 def test_calling_catdif_from_r(here):
     environment = os.environ | {"RETICULATE_PYTHON": sys.executable}
     done = subprocess.run(["Rscript", ROOT / "docs/examples/from_r.R"], env=environment, capture_output=True, text=True)

@@ -182,6 +182,7 @@ def test_ten_kills_then_the_tables_of_an_undisturbed_run(tmp_path):
     assert not list(folder.glob("results/**/.partial-*"))
 
 
+@pytest.mark.deployment
 def test_the_default_target_with_the_example_and_the_second_paper(tmp_path):
     changes = {"example": {}, "posthoc": {}, "replications": 1, "factors": {"dif_share": [0.2]}}
     study(tmp_path, changes=changes)
@@ -203,6 +204,7 @@ def test_the_default_target_with_the_example_and_the_second_paper(tmp_path):
     assert sorted(path.name for path in folder.iterdir()) == ["logs", "simulated", "study.json"]
 
 
+@pytest.mark.deployment
 def test_recorded_responses_and_a_pool_file_in_a_study(tmp_path):
     shutil.copy(DATA / "rdif-catsib/items.csv", tmp_path)
     pd.read_csv(DATA / "rdif-catsib/responses.csv").merge(pd.read_csv(DATA / "rdif-catsib/examinees.csv")).to_csv(
@@ -250,6 +252,7 @@ def test(log, pool):
 """
 
 
+@pytest.mark.deployment
 def test_own_methods_are_refitted_one_by_one_and_their_failures_counted(tmp_path):
     changes = {"factors": {"min_responses": [20]}, "methods": ["s1", "first.py"], "fit_timeout": 2}
     fits = "results/tiny/native/fits/min-responses20/1-2.parquet"
@@ -275,6 +278,7 @@ def test_own_methods_are_refitted_one_by_one_and_their_failures_counted(tmp_path
     assert calls() == [4, 6]
 
 
+@pytest.mark.deployment
 def test_a_pool_edited_in_mid_run_is_never_mixed_in(tmp_path):
     """The edit is made by a method, so it falls between two jobs."""
     pool = pd.read_csv(DATA / "reading/pool20.csv")
