@@ -79,8 +79,8 @@ def series_key(index: int) -> tuple[str, str]:
 
 
 def fixed_panel(width: float, height: float) -> tuple[Figure, Any]:
-    """A figure of one panel, in inches, with room for two axis labels. Not laying it out saves most of its time."""
-    figure = _Figure(figsize=(width, height))
+    """A figure of one panel, in inches, with room for two axis labels. It is quick, and not for users' text."""
+    figure = Figure(figsize=(width, height))
     left, bottom, spare = 0.5 / width, 0.42 / height, 0.03
     return figure, figure.add_axes((left, bottom, 1 - left - spare, 1 - bottom - spare))
 
