@@ -15,6 +15,8 @@ from catdif.dif.marginal.terms import HINGE_TERMS
 # a curve's slope, shared between two of them, have an SD of a quarter.
 _REACH, _HINGE_REACH = 1.0, 0.25
 _INFORMATIVE_VARIANCE = 0.1  # about 40 responses, from which on an estimate is near normal
+# The prior of each reading of the pool. Taking it for a focal group's in error would make misfit look like DIF.
+_REFERENCE_READING, _FOCAL_READING = 2 / 3, 1e-3
 _TOO_GOOD = 1e-3  # a probability
 OPEN_VARIANCE = 3.0**2  # of a term that is left to the data: 3 in log odds takes a chance of .5 to .95
 
@@ -89,15 +91,15 @@ def described_group(learnt: Learnt, level: int, difs: list[int], share: np.ndarr
         return None
     dif = np.array([learnt.evidence.posterior_mean[:, term] - learnt.anchorings[term].clean_mean for term in difs])
     doubt = learnt.evidence.posterior_variance[:, difs].T
-    log_posterior, drift_variance = [], learnt.spreads[level] ** 2
+    log_evidence, drift_variance = [], learnt.spreads[level] ** 2
     for group in range(len(share)):
         part = share[1:] - (np.arange(1, len(share)) == group)[:, None]
         predicted = Estimates((part * dif).sum(axis=0), (part**2 * doubt).sum(axis=0)).of(members)
         # The origin of the scale has taken up whatever all items have in common.
         centred = predicted.value - np.average(predicted.value, weights=1 / (observed.variance + drift_variance))
         unexplained = Estimates(observed.value - centred, observed.variance + predicted.variance)
-        log_posterior.append(fit_spread(unexplained).log_evidence)
-    log_posterior.append(fit_spread(observed).log_evidence)
-    log_posterior[0] += np.log(len(log_posterior) - 1)  # the reference group is as likely as all the rest
-    best = int(np.argmax(log_posterior))
+        log_evidence.append(fit_spread(unexplained).log_evidence)
+    log_evidence.append(fit_spread(observed).log_evidence)
+    prior = [_REFERENCE_READING, *[_FOCAL_READING] * len(difs), 1 - _REFERENCE_READING]
+    best = int(np.argmax(log_evidence + np.log(prior)))
     return best if best < len(share) else None
