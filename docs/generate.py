@@ -11,7 +11,6 @@ import yaml
 
 import catdif
 from catdif.api import settings as functions
-from catdif.api.calibration import CALIBRATE
 from catdif.api.power_settings import POWER
 from catdif.io.settings import PoolFormat, ResponseFormat
 from catdif.montecarlo.keys import CONDITION, STUDY
@@ -26,7 +25,7 @@ SETTINGS_OF = {
     "simulate": functions.SIMULATE,
     "replay": functions.REPLAY,
     "score": functions.SCORE,
-    "calibrate": CALIBRATE,
+    "calibrate": functions.CALIBRATE,
     "review": functions.SCREEN,
     "drift": functions.DRIFT,
     "power": POWER,

@@ -8,6 +8,8 @@ import pandas as pd
 import yaml
 from click.testing import CliRunner
 
+from catdif.calibration.fitting import blank_pool, fit_pool
+from catdif.calibration.pools import TOLERANCE, completed
 from catdif.cli.main import main
 from catdif.data.pool import Pool
 from catdif.dif.registry import method_named
@@ -103,3 +105,7 @@ def tables(folder, engine="native"):
     found.pop("audit.csv", None)
     assert len(found["table6.csv"].splitlines()) > 1
     return found
+
+
+def calibrated_pool(responses, names, model):
+    return completed(fit_pool(responses, blank_pool(names), model, tolerance=TOLERANCE))

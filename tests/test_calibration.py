@@ -10,11 +10,12 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
+from support import calibrated_pool
 
 import catdif
 from catdif import calibrate
 from catdif.calibration.fitting import blank_pool, fit_pool
-from catdif.calibration.pools import calibrated_pool, completed, rasch_pool
+from catdif.calibration.pools import completed, rasch_pool
 from catdif.cli.main import main
 from catdif.io.pools.reading import read_pool
 from catdif.io.responses.reading import read_responses

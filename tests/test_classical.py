@@ -7,10 +7,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import DATA, reference, run_method
+from support import DATA, calibrated_pool, reference, run_method
 
 import catdif
-from catdif.calibration.pools import calibrated_pool
 from catdif.data.log import Log
 from catdif.dif.classical.irt_lr import likelihood_ratio
 from catdif.dif.classical.matching import theta_with_own_response

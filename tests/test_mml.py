@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from support import DATA, run_method, simulated, simulated_with_truth
+from support import DATA, calibrated_pool, run_method, simulated, simulated_with_truth
 
 from catdif import InputError, review, screen
-from catdif.calibration.pools import calibrated_pool
 from catdif.data.pool import Pool, dichotomous_pool
 
 rng = np.random.default_rng(2)

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from filelock import FileLock
 from numba.extending import overload
 
@@ -99,3 +100,12 @@ def logistic(logit: float) -> float:
     for _ in range(7):
         power *= power
     return 1 / (1 + power)
+
+
+@inlined
+def dot(left: np.ndarray, right: np.ndarray) -> float:
+    """The dot product of two short vectors. A call into BLAS would cost more than the arithmetic."""
+    total = 0.0
+    for index in range(len(left)):
+        total += left[index] * right[index]
+    return total

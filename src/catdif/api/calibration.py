@@ -1,7 +1,7 @@
 """Estimating items' parameters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,19 +9,15 @@ import pandas as pd
 
 from catdif.api.calibration_findings import findings
 from catdif.api.result import Result, input_files, read_inputs
-from catdif.api.settings import FILE_FORMATS, takes
+from catdif.api.settings import CALIBRATE, takes
 from catdif.calibration.design import fit_design
 from catdif.calibration.fitting import PoolFit, blank_pool
-from catdif.calibration.settings import CalibrationSettings
 from catdif.calibration.table import calibration_table
 from catdif.io.tables.opening import Source
 from catdif.settings.declaring import settled
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_SCALING = replace(FILE_FORMATS["scaling"], needs=None)  # without a pool, it is that of the pool written
-CALIBRATE = {**CalibrationSettings.declared(), **FILE_FORMATS, "scaling": _SCALING}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

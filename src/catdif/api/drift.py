@@ -9,9 +9,6 @@ import pandas as pd
 
 from catdif.api.result import Result, input_files, read_with_pool
 from catdif.api.settings import DRIFT, takes
-from catdif.io.atomic import write_text
-from catdif.io.output import write_csv
-from catdif.io.ownership import writing
 from catdif.io.tables.opening import Source
 from catdif.screening.drift import DriftAnalysis, run_drift
 from catdif.screening.drift_report import drift_figure, drift_page, findings, largest_first
@@ -56,11 +53,7 @@ class Drift(Result):
 
     def write(self, folder: str | Path, overwrite: bool = False) -> None:
         """Write items.csv and report.html into `folder`."""
-        page = self._page()
-        table_file, page_file = files = [Path(folder, name) for name in DRIFT_FILES]
-        with writing(files, self._inputs, overwrite):
-            write_csv(self.table, table_file)
-            write_text(page, page_file)
+        self._write_with_report(self.table, folder, DRIFT_FILES, overwrite)
 
 
 @takes(DRIFT)

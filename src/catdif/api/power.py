@@ -18,9 +18,6 @@ from catdif.data.pool import Pool
 from catdif.data.record import Record
 from catdif.dif.settings import Fitting
 from catdif.errors import InputError
-from catdif.io.atomic import write_text
-from catdif.io.output import write_csv
-from catdif.io.ownership import writing
 from catdif.io.settings import STAND_IN
 from catdif.io.tables.opening import Source
 from catdif.montecarlo.inputs import pool_of
@@ -78,11 +75,7 @@ class Power(Result):
 
     def write(self, folder: str | Path, overwrite: bool = False) -> None:
         """Write power.csv and report.html into `folder`."""
-        page = self._page()
-        table_file, page_file = files = [Path(folder, name) for name in POWER_FILES]
-        with writing(files, self._inputs, overwrite):
-            write_csv(self.table, table_file)
-            write_text(page, page_file)
+        self._write_with_report(self.table, folder, POWER_FILES, overwrite)
 
 
 def _screen(rule: ScreeningSettings, log: Log, pool: Pool) -> pd.DataFrame:

@@ -97,6 +97,16 @@ class Result(ABC):
             for path, table in tables:
                 write_table(table, path)
 
+    def _write_with_report(
+        self, table: pd.DataFrame, folder: str | Path, names: tuple[str, str], overwrite: bool
+    ) -> None:
+        """`names` are those of the table's file and the report's."""
+        page = self._page()
+        table_file, page_file = files = [Path(folder, name) for name in names]
+        with writing(files, self._inputs, overwrite):
+            write_table(table, table_file)
+            write_text(page, page_file)
+
     def __repr__(self) -> str:
         return self.summary()
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from catdif.calibration.settings import CalibrationSettings
 from catdif.cat.settings import Rules, Seed
 from catdif.dif.settings import Fitting
 from catdif.io.settings import Covariates, PoolFormat, ResponseFormat
@@ -20,10 +21,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 FILE_FORMATS = declared_by(PoolFormat, ResponseFormat)
 _ENGINE = replace(Fitting.declared()["engine"], needs=Needs("unless one of `methods` is a logistic model", uses_engine))
 _TIMEOUT = Fitting.declared()["fit_timeout"]
+_SCALING = replace(FILE_FORMATS["scaling"], needs=None)  # without a pool, it is that of the pool written
 
 SIMULATE = {**SIMULATION, **Seed.declared()}
 REPLAY = {**declared_by(Rules, Seed, selection="mepv", estimator="eap", randomesque=1, nodes=33), **FILE_FORMATS}
 SCORE = {**Scoring.declared(), **FILE_FORMATS}
+CALIBRATE = {**CalibrationSettings.declared(), **FILE_FORMATS, "scaling": _SCALING}
 SCREEN = {**declared_by(ScreeningSettings, Covariates), "engine": _ENGINE, "fit_timeout": _TIMEOUT, **FILE_FORMATS}
 DRIFT = {**declared_by(DriftSettings, Covariates), **FILE_FORMATS}
 POSTHOC = {**PosthocSettings.declared(), "fit_timeout": _TIMEOUT, **FILE_FORMATS}

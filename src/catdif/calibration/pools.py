@@ -54,19 +54,8 @@ def _filled_table(fit: PoolFit) -> pd.DataFrame:
     return pd.DataFrame({"item": fit.pool.names, "model": models, **columns})
 
 
-def calibrated_pool(responses: Responses, names: np.ndarray, model: str | None) -> Calibrated:
-    """Calibrate every item, on a scale where ability has mean 0. It has SD 1 too, except under Rasch models.
-
-    Args:
-        responses: Whose items are places in `names`.
-        names: Of the items.
-        model: A key of `MODEL_PAIRS`; None gives 2PL or graded items, as their scores need.
-    """
-    return completed(fit_pool(responses, blank_pool(names), model, tolerance=TOLERANCE))
-
-
 def rasch_pool(responses: Responses, names: np.ndarray) -> Calibrated:
-    """As `calibrated_pool`, but every item is a Rasch or partial credit item, even one that is flat or reversed."""
+    """Calibrate every item as Rasch or partial credit, even a flat or reversed one. Ability has mean 0."""
     return completed(fit_pool(responses, blank_pool(names), "rasch", judges_slopes=False))
 
 

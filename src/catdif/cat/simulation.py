@@ -10,13 +10,11 @@ from catdif.cat.examinees import draw_examinees
 from catdif.cat.misfit import draw_departures, draw_drift, draw_traits, item_domains, with_true_slopes
 from catdif.cat.pretest import lenders, seeded, true_items
 from catdif.cat.settings import Misfit, Population, Rules, Seeding
-from catdif.cat.streams import Streams, draw_share, streams
+from catdif.cat.streams import Streams, draw_share
 from catdif.data.log import Log
 from catdif.data.pool import Pool
 from catdif.errors import InputError, option
 from catdif.irt.items import Items
-
-__all__ = ["Simulation", "World", "check_generating", "replay", "simulate", "streams"]
 
 
 class Simulation(NamedTuple):

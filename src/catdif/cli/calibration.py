@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 import catdif
-from catdif.api.settings import FILE_FORMATS
-from catdif.calibration.settings import CalibrationSettings
+from catdif.api.settings import CALIBRATE
 from catdif.cli import options
 from catdif.cli.commands import check_outputs
 from catdif.cli.options import FILE, for_settings, given
@@ -19,7 +18,7 @@ from catdif.cli.options import FILE, for_settings, given
 @options.out_table
 @click.option("--report", type=click.Path(dir_okay=False, path_type=Path), help="Also write a report, as HTML.")
 @options.overwrite
-@for_settings({**CalibrationSettings.declared(), **FILE_FORMATS})
+@for_settings(CALIBRATE)
 def calibrate(
     responses: Path, pool: str | None, out: Path, report: Path | None, overwrite: bool, **settings: Any
 ) -> None:

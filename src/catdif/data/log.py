@@ -42,8 +42,7 @@ class Log:
 
     def of_items(self, chosen: np.ndarray) -> "Log":
         """Everyone's responses to the items that a mask chooses. The items are numbered among those alone."""
-        kept = self.responses.of_items(chosen)
-        renumbered = Responses.of(kept.lengths, (np.cumsum(chosen, dtype=np.int32) - 1)[kept.item], kept.response)
+        renumbered = self.responses.of_items(chosen).numbered_among(chosen)
         before = None if self.theta_before is None else self.theta_before[chosen[self.responses.item]]
         return replace(self, responses=renumbered, theta_before=before)
 

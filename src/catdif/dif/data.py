@@ -117,7 +117,7 @@ class DifData:
         return mask if mask.any() else None
 
     @cached_property
-    def _left_out(self) -> np.ndarray:
+    def outside_score(self) -> np.ndarray:
         """A mask of the items that are not in the matching score, for either reason."""
         masks = [mask for mask in (self.unscored, self.excluded) if mask is not None]
         return np.logical_or.reduce([np.zeros(len(self.pool), bool), *masks])
@@ -125,7 +125,7 @@ class DifData:
     @cached_property
     def scored_responses(self) -> Responses:
         """The responses that the matching score is made of."""
-        return self.responses.of_items(~self._left_out) if self._left_out.any() else self.responses
+        return self.responses.of_items(~self.outside_score) if self.outside_score.any() else self.responses
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -178,7 +178,9 @@ class DifData:
         given = self.log.theta_before if self.excluded is None else None
         if given is not None and not np.isnan(given).any():
             return given
-        computed = estimates_before(self.pool.items, self.responses, self.estimator, self._left_out, self.scorer.scale)
+        computed = estimates_before(
+            self.pool.items, self.responses, self.estimator, self.outside_score, self.scorer.scale
+        )
         return computed if given is None else np.where(np.isnan(given), computed, given)
 
     @cached_property
@@ -205,7 +207,10 @@ class DifData:
         entries = self.by_item.of(item)
         if not self.is_fixed_form:
             return self.ability.theta[self.by_item.examinee[entries]]
-        return self._total_score[self.by_item.examinee[entries]] + self._left_out[item] * self.by_item.response[entries]
+        return (
+            self._total_score[self.by_item.examinee[entries]]
+            + self.outside_score[item] * self.by_item.response[entries]
+        )
 
     def matched_without(self, excluded: np.ndarray) -> "DifData":
         """The same data, with abilities rescored by maximum likelihood without the excluded items."""

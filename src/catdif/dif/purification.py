@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from catdif.dif.classical.matching import outside_score
 from catdif.dif.data import DifData
 from catdif.dif.result import OK, Result
 
@@ -32,8 +31,8 @@ def purify(test: Callable[[DifData], Result], data: DifData, one_at_a_time: bool
     """
     result = test(data)
     excluded = np.zeros(len(data.pool), bool)
-    may_leave = ~outside_score(data) if data.anchors is None else ~outside_score(data) & ~data.anchors
-    most_excluded = int(np.count_nonzero((result.status == OK) & ~outside_score(data))) // 2
+    may_leave = ~data.outside_score if data.anchors is None else ~data.outside_score & ~data.anchors
+    most_excluded = int(np.count_nonzero((result.status == OK) & ~data.outside_score)) // 2
     seen = {excluded.tobytes()}
     while True:
         flagged = (result.status == OK) & (result.p < data.fitting.purification_alpha) & may_leave

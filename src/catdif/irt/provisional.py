@@ -13,7 +13,6 @@ from catdif.irt.responses import Responses
 from catdif.irt.scoring import mean_and_sd, prior_quadrature
 from catdif.irt.settings import ESTIMATORS
 
-START = STANDARD.mean
 STEP = 0.7  # how far the MLE moves while a pattern is all right or all wrong
 NODES = 81
 
@@ -29,10 +28,6 @@ class Tracker(NamedTuple):
     posterior: np.ndarray
     points: np.ndarray  # earned and missed so far
     start: float  # the estimate before any response: the prior's mean
-
-    @property
-    def range(self) -> tuple[float, float]:
-        return self.nodes[0], self.nodes[-1]
 
 
 def tracker(items: Items, estimator: str, n_nodes: int = NODES, scale: AbilityScale = STANDARD) -> Tracker:

@@ -80,3 +80,7 @@ class Responses(NamedTuple):
         """Everyone's responses to the items that a mask chooses."""
         rows = chosen[self.item]
         return Responses.of(self.total(rows), self.item[rows], self.response[rows])
+
+    def numbered_among(self, chosen: np.ndarray) -> "Responses":
+        """With each item numbered among those that a mask chooses. A response to any other item has no meaning."""
+        return Responses.of(self.lengths, (np.cumsum(chosen, dtype=np.int32) - 1)[self.item], self.response)

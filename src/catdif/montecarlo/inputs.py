@@ -43,14 +43,18 @@ def _whole_pool(settings: Values) -> Pool:
     return load_pool(settings["pool"], PoolFormat.among(settings), item_title).copied(settings["copies"])
 
 
+def _part_used(whole: Pool, settings: Values, planned: str | None) -> Pool:
+    pool = whole if settings["responses"] is None else whole.scored
+    _as_planned(pool, planned)
+    return pool
+
+
 def pool_of(settings: Values, planned: str | None = None) -> Pool:
     """The pool with its copies. Raises InputError unless its `content_digest` is `planned`, if that is given.
 
     A replay of recorded responses leaves pretest items out.
     """
-    pool = _whole_pool(settings) if settings["responses"] is None else _whole_pool(settings).scored
-    _as_planned(pool, planned)
-    return pool
+    return _part_used(_whole_pool(settings), settings, planned)
 
 
 def record_of(settings: Values, pool: Pool | None, planned: str | None = None) -> Record | None:
@@ -66,7 +70,5 @@ def record_of(settings: Values, pool: Pool | None, planned: str | None = None) -
 
 def inputs_of(settings: Values, planned: tuple[str | None, str | None] = (None, None)) -> Inputs:
     """The pool and the responses. `planned` has the digest of each."""
-    pool = pool_of(settings, planned[0])
-    if settings["responses"] is None:
-        return Inputs(pool, None)
-    return Inputs(pool, record_of(settings, _whole_pool(settings), planned[1]))
+    whole = _whole_pool(settings)
+    return Inputs(_part_used(whole, settings, planned[0]), record_of(settings, whole, planned[1]))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from catdif.cat.simulation import streams
+from catdif.cat.streams import streams
 from catdif.data.log import Log
 from catdif.data.record import Record
 from catdif.data.standin import Moments, stratified

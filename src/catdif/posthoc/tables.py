@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from catdif.cat.simulation import streams
+from catdif.cat.streams import streams
 from catdif.posthoc.analysis import ALL, CONTROL, DIF_FREE, TRUTH, Posthoc
 
 MEASURES = ("bias", "rmse", "correlation", "length")

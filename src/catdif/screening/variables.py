@@ -156,12 +156,12 @@ def choose_variables(record: Record, settings: ScreeningSettings) -> list[Variab
     records = [_with_groups_of(record, name if index else None) for index, name in enumerate(names)]
     entries = [_by_variable(settings, setting, names) for setting in _Wishes._fields]
     variables, wanted, found = [], set[str](), set[str]()
-    for name, own, *wishes in zip(names, records, *entries, strict=True):
+    for name, own, wishes in zip(names, records, map(_Wishes, *entries), strict=True):
         where = f"{record.name}, column {name}" if len(names) > 1 else record.name
-        variables.append(Variable(name, _groups(own, name, _Wishes(*wishes), where)))
-        wanted |= set(_Wishes(*wishes).leave_out)
+        variables.append(Variable(name, _groups(own, name, wishes, where)))
+        wanted |= set(wishes.leave_out)
         present = {*map(folded, own.log.examinees["group"].unique()), *own.group_codes}
-        found |= {value for value in _Wishes(*wishes).leave_out if folded(value) in present}
+        found |= {value for value in wishes.leave_out if folded(value) in present}
     if wanted - found:
         raise InputError(
             f"{record.name}: nobody has {listed(map(repr, sorted(wanted - found)))}, from {option('leave_out')}."

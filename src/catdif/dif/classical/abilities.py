@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif._runtime.compiled import kernel
+from catdif._runtime.compiled import dot, kernel
 from catdif.dif.classical.matching import own_scores
 from catdif.dif.data import DifData
 from catdif.irt.calibration.grid import Grid
@@ -67,10 +67,7 @@ def _fill_weighted_sums(table: np.ndarray, responses: Responses, weights: np.nda
     for examinee in range(len(weights)):
         own = weights[examinee]
         for row in range(responses.start[examinee], responses.start[examinee + 1]):
-            values, total = table[cell_of(responses, row)], 0.0
-            for node in range(len(own)):
-                total += own[node] * values[node]
-            out[row] = total
+            out[row] = dot(own, table[cell_of(responses, row)])
 
 
 def posterior_means(table: np.ndarray, responses: Responses, weights: np.ndarray) -> np.ndarray:

@@ -11,7 +11,6 @@ import numpy as np
 
 from catdif._runtime.compiled import inner, kernel
 from catdif.dif.classical.abilities import group_abilities, posterior_means
-from catdif.dif.classical.matching import outside_score
 from catdif.dif.data import ByItem, DifData
 from catdif.dif.result import OK, Result, z_test
 from catdif.irt.curves import curves
@@ -63,7 +62,7 @@ def by_reliability(data: DifData, estimates: np.ndarray) -> np.ndarray:
 
 def by_other_responses(data: DifData) -> np.ndarray:
     """For each entry of `data.by_item`, the posterior mean of θ given the group and the other scored responses."""
-    expected, outside = np.empty(len(data.responses.item)), outside_score(data)
+    expected, outside = np.empty(len(data.responses.item)), data.outside_score
     for members, ability in zip((~data.is_focal, data.is_focal), group_abilities(data), strict=True):
         log_probability = curves(data.pool.items, ability.nodes).log_probability
         log_probability[outside] = 0.0

@@ -32,12 +32,6 @@ def item_of_entries(data: DifData) -> np.ndarray:
     return np.repeat(np.arange(len(data.pool)), np.diff(data.by_item.start))
 
 
-def outside_score(data: DifData) -> np.ndarray:
-    """A mask of the items that `data.ability` leaves out."""
-    masks = [mask for mask in (data.excluded, data.unscored) if mask is not None]
-    return np.any([np.zeros(len(data.pool), bool), *masks], axis=0)
-
-
 def own_scores(data: DifData) -> Scores:
     """ML estimates from the scored responses, whatever abilities the log came with."""
     if data.excluded is not None:  # purification has rescored everyone
@@ -63,7 +57,7 @@ def _rescored(data: DifData, examinee: np.ndarray, item: np.ndarray, response: n
     without = own_scores(data)
     theta, nodes = without.theta[examinee], np.linspace(*data.scorer.range, _NODES)
     node = np.searchsorted((nodes[1:] + nodes[:-1]) / 2, theta)
-    is_wanted = outside_score(data)
+    is_wanted = data.outside_score
     tables, own = curves(data.pool.items.take(is_wanted), nodes), (np.cumsum(is_wanted) - 1)[item]
     information = without.se[examinee] ** -2 + (tables.probability * tables.theta_score**2).sum(axis=1)[own, node]
     step = tables.theta_score[own, response, node] / information
@@ -78,7 +72,7 @@ def _rescored(data: DifData, examinee: np.ndarray, item: np.ndarray, response: n
 def theta_with_own_response(data: DifData, theta: np.ndarray) -> np.ndarray:
     """For each entry of `data.by_item`, its examinee's `theta`; or, if that leaves the item out, θ rescored with it."""
     entries, item = data.by_item, item_of_entries(data)
-    matched, outside = theta[entries.examinee], outside_score(data)[item]
+    matched, outside = theta[entries.examinee], data.outside_score[item]
     if outside.any():
         matched[outside] = _rescored(data, entries.examinee[outside], item[outside], entries.response[outside])
     return matched

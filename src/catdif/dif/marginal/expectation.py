@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif._runtime.compiled import inlined, kernel
+from catdif._runtime.compiled import dot, inlined, kernel
 from catdif.dif.marginal.ability import Ability, Run
 from catdif.dif.marginal.bent_curves import N_PARAMETERS, BentItems, Tables, tabulate
 from catdif.irt.posteriors import add_expected_counts, posteriors
@@ -96,14 +96,6 @@ def _support(weights: np.ndarray) -> tuple[int, int]:
     return first, first + size
 
 
-@inlined
-def _dot(left: np.ndarray, right: np.ndarray) -> float:
-    total = 0.0
-    for index in range(len(left)):
-        total += left[index] * right[index]
-    return total
-
-
 @kernel
 def _add_information(curves: _Curves, responses: Responses, weights: np.ndarray, lot: np.ndarray, out: _Sums) -> None:
     """Each response's Fisher information, given the examinee's other responses and not their ability."""
@@ -121,11 +113,11 @@ def _add_information(curves: _Curves, responses: Responses, weights: np.ndarray,
                 total += others[node]
             is_dichotomous = curves.top_score[item] == 1  # then one category tells of both
             for category in range(1 if is_dichotomous else 0, curves.top_score[item] + 1):
-                chance = _dot(others, curves.probability[item, category][first:end]) / total
+                chance = dot(others, curves.probability[item, category][first:end]) / total
                 variance = chance * (1 - chance) if is_dichotomous else chance
                 weight = 1 / (max(variance, 1e-12) * total**2)
                 for one in range(len(out.gradient)):
-                    out.gradient[one] = _dot(others, curves.derivative[item, category, one][first:end])
+                    out.gradient[one] = dot(others, curves.derivative[item, category, one][first:end])
                     for other in range(one + 1):
                         out.information[item, one, other] += weight * out.gradient[one] * out.gradient[other]
 

@@ -255,9 +255,9 @@ def fit_groups(items: Items, groups: list[Group], is_known: np.ndarray, anchors:
     """
     model = _Model(items, groups, is_known, anchors)
     samples = [group.with_enough(_ENOUGH_TO_START) for group in groups]
-    straight, change = model.settle(samples, _ROUGHLY)
+    straight, _ = model.settle(samples, _ROUGHLY)
     if model.set_aside(straight):
-        straight, change = model.settle(samples, _ROUGHLY)
+        straight, _ = model.settle(samples, _ROUGHLY)
     if model.focals:
         model.choose_described_group(straight)
         model.let_bend(straight)

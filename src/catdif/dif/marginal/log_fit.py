@@ -12,6 +12,7 @@ from catdif.dif.marginal.duplicates import duplicate_pairs
 from catdif.dif.marginal.expectation import Group
 from catdif.dif.marginal.fit import Fit, fit_groups
 from catdif.dif.result import OK
+from catdif.irt.calibration.estimation import score_totals
 from catdif.irt.calibration.statuses import (
     DUPLICATE,
     FEWEST_RESPONSES,
@@ -45,8 +46,7 @@ class LogFit(NamedTuple):
 
 def _is_constant(responses: Responses, pool: Pool) -> np.ndarray:
     """Marks the items on which many examinees all have one score. They say nothing of DIF or of ability."""
-    width = pool.items.n_categories
-    counts = np.bincount(responses.item * width + responses.response, minlength=len(pool) * width).reshape(-1, width)
+    counts = score_totals(responses, len(pool))
     return (counts.sum(axis=1) >= FEWEST_RESPONSES) & (np.count_nonzero(counts, axis=1) == 1)
 
 
@@ -84,8 +84,7 @@ def fit_log(log: Log, group: np.ndarray, pool: Pool, anchors: np.ndarray | None,
 
     fit, known = None, predictors(log, pool.items, has_order)
     if is_fitted.sum() >= FEWEST_ITEMS and groups[0] == 0:
-        number = np.cumsum(is_fitted, dtype=np.int32) - 1
-        responses = Responses.of(usable.lengths, number[usable.item], usable.response)
+        responses = usable.numbered_among(is_fitted)
         members = [is_member & (group == one) for one in groups]
         data = [Group(responses.of_examinees(own), design(known[own]), int(is_fitted.sum())) for own in members]
         is_known = ~pool.is_pretest & (not pool.fitted_to_responses)

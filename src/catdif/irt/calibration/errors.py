@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif._runtime.compiled import inner, kernel
+from catdif._runtime.compiled import dot, inner, kernel
 from catdif.irt.calibration.estimation import ItemValues, as_reported, gathered
 from catdif.irt.calibration.family import weighted_products, weighted_sums, with_diagonal
 from catdif.irt.calibration.objective import Parameters, Point
@@ -191,10 +191,7 @@ def _add_own_products(
             item, response = cell_of(responses, row)
             n_scores, own = scores.n_scores[item], products[item]
             for which in range(n_scores):
-                score, mean = scores.rows[scores.first[item] + response * n_scores + which], 0.0
-                for node in range(len(posterior)):
-                    mean += posterior[node] * score[node]
-                means[which] = mean
+                means[which] = dot(posterior, scores.rows[scores.first[item] + response * n_scores + which])
             for which in range(n_scores):
                 for other in range(n_scores):
                     own[which, other] += means[which] * means[other]

@@ -7,7 +7,6 @@ from catdif.dif.classical.abilities import posterior_means
 from catdif.dif.classical.irt_lr.anchors import Shifts, anchored, chosen_anchors
 from catdif.dif.classical.irt_lr.information import observed_information
 from catdif.dif.classical.irt_lr.model import SHIFT, Model, Point, fit
-from catdif.dif.classical.matching import outside_score
 from catdif.dif.data import DifData
 from catdif.dif.result import OK, Result, over_pool
 from catdif.irt.posteriors import posteriors
@@ -74,7 +73,7 @@ def test(data: DifData) -> Result:
     """χ² on one degree of freedom. The estimate is the reference group's b less the focal group's."""
     status = data.status()
     tested = status == OK
-    candidates = tested & (~outside_score(data) if data.anchors is None else data.anchors)
+    candidates = tested & (~data.outside_score if data.anchors is None else data.anchors)
     if reason := _reason_for_no_tests(data, tested, candidates):
         return _without_tests(data, status, reason)
 

@@ -53,8 +53,7 @@ class Model:
     def __init__(self, data: DifData) -> None:
         self.given = data.n.sum(axis=1) > 0
         self.items = items = data.pool.items.take(self.given)
-        renumbered = (np.cumsum(self.given) - 1)[data.responses.item]
-        responses = Responses.of(data.responses.lengths, renumbered, data.responses.response)
+        responses = data.responses.numbered_among(self.given)
         self.responses = [responses.of_examinees(members) for members in (~data.is_focal, data.is_focal)]
         self.abilities = group_abilities(data)
         self._is_graded = np.zeros(len(items.slope), bool) if items.is_graded is None else items.is_graded

@@ -24,11 +24,3 @@ def invert(matrix: np.ndarray) -> bool:
                 for column in range(size):
                     matrix[row, column] -= factor * matrix[pivot, column]
     return True
-
-
-@inner
-def dot(left: np.ndarray, right: np.ndarray) -> float:
-    total = 0.0
-    for index in range(len(left)):
-        total += left[index] * right[index]
-    return total

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif._runtime.compiled import inner, kernel
+from catdif._runtime.compiled import dot, inner, kernel
 from catdif.dif.logistic.engines.fits import Design, Fits
 from catdif.dif.logistic.engines.laplace import Cells, deviance, fixed_information
-from catdif.dif.logistic.engines.matrices import dot, invert
+from catdif.dif.logistic.engines.matrices import invert
 
 _MAX_ITERATIONS = 200
 _TOLERANCE = 1e-10  # on the fall in deviance that the next step promises

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catdif._runtime.compiled import inner, kernel, logistic
+from catdif._runtime.compiled import dot, inner, kernel, logistic
 from catdif.dif.logistic.engines.fits import Design, Fits
-from catdif.dif.logistic.engines.matrices import dot, invert
+from catdif.dif.logistic.engines.matrices import invert
 
 _MAX_ITERATIONS = 60  # halved steps included
 _TOLERANCE = 1e-8  # on the last step
